@@ -1,0 +1,123 @@
+package cases
+
+import (
+	"time"
+
+	"github.com/podwright/podwright/ledger"
+)
+
+// A Verdict is one person's word on exact content.
+type Verdict struct {
+	Word   Word      `json:"word"`
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	Via    Via       `json:"via"`
+	Round  int       `json:"round"`
+	Level  int       `json:"level"`
+	Digest string    `json:"digest"`
+	Note   string    `json:"note,omitempty"`
+}
+
+// A Word is one of the closed set of things that a person can decide.
+type Word string
+
+// The first three are an approver's, the rest the owner's on a held case.
+const (
+	Approve Word = "approve"
+	Reject  Word = "reject"
+	Return  Word = "return"
+	Release Word = "release"
+	Retry   Word = "retry"
+	Close   Word = "close"
+)
+
+// An Issue is the committed decision to issue. It holds all that the document
+// says of people, so that rendering it again gives the same bytes.
+type Issue struct {
+	At            time.Time   `json:"at"`
+	Digest        string      `json:"digest"`
+	Total         string      `json:"total,omitempty"`
+	RequesterName string      `json:"requester_name"`
+	Signatures    []Signature `json:"signatures"`
+	SelfApproval  bool        `json:"self_approval,omitempty"` // the pod allowed it at the time
+	Ledger        string      `json:"ledger"`
+	Entry         ledger.Head `json:"entry"` // the case's "issued" entry
+}
+
+// A Signature is an approval that counted, with the authority that it had.
+type Signature struct {
+	Verdict
+	Name      string `json:"name"`
+	Authority string `json:"authority"`     // by, else or owner: how the level came to this person
+	Own       bool   `json:"own,omitempty"` // the approver is the requester
+}
+
+// A Recipient is one entry of send_to, resolved.
+type Recipient struct {
+	To       string `json:"to"` // as send_to names it
+	Address  string `json:"address,omitempty"`
+	System   string `json:"system,omitempty"` // the system that carries it; empty if there is none
+	Outsider bool   `json:"outsider,omitempty"`
+}
+
+// A Delivery is one outward message: the document, or a notice to a person.
+type Delivery struct {
+	Recipient
+	Key     string         `json:"key"` // stable across attempts
+	Purpose Purpose        `json:"purpose"`
+	Status  DeliveryStatus `json:"status"`
+	Detail  string         `json:"detail,omitempty"`
+	At      time.Time      `json:"at"` // when it got this status
+}
+
+// Purpose says what a delivery carries.
+type Purpose string
+
+// The purposes.
+const (
+	SendDocument Purpose = "document"
+	SendRequest  Purpose = "request" // for an approval, an answer, or the owner's word on a hold
+	SendReminder Purpose = "reminder"
+	SendOutcome  Purpose = "outcome" // to the requester, of a rejected or closed case
+)
+
+// DeliveryStatus keeps "could not try" apart from "tried and failed".
+type DeliveryStatus string
+
+// Unavailable means that no wired connector could carry it.
+const (
+	Unavailable DeliveryStatus = "unavailable"
+)
+
+// A Trait is what the pod remembers of something, such as a supplier's account.
+type Trait struct {
+	Domain string    `json:"domain"` // supplier.account
+	Key    string    `json:"key"`    // the supplier, as the case spelt it
+	Value  string    `json:"value"`
+	Case   string    `json:"case"`
+	At     time.Time `json:"at"`
+}
+
+// A Claim lists the cases that laid claim to something, oldest first: a request
+// key, a set of same_when values, a source, or a place under at_most.
+type Claim struct {
+	Holders []Holder `json:"holders"`
+	Content string   `json:"content,omitempty"` // for a request key, a keyed hash of the request
+}
+
+// A Holder is one case's claim.
+type Holder struct {
+	Case string    `json:"case"`
+	At   time.Time `json:"at"`
+}
+
+// A Record is one finished item, for a client with no system of record.
+type Record struct {
+	Case       string            `json:"case"`
+	Item       int               `json:"item"`
+	Issued     time.Time         `json:"issued"`
+	Requester  string            `json:"requester"`
+	ApprovedBy []string          `json:"approved_by"`
+	Currency   string            `json:"currency,omitempty"`
+	Values     map[string]string `json:"values"` // the case's fields and the item's
+}

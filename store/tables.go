@@ -1,0 +1,65 @@
+package store
+
+import (
+	"time"
+
+	"github.com/podwright/podwright/ledger"
+	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/cases"
+)
+
+// The tables. Everything that a pod keeps, but for its ledger and its files,
+// is a row in one of them.
+var (
+	// Cases is keyed by the case's id and tagged with its status.
+	Cases = Table[cases.Case]{Name: "cases", index: func(c *cases.Case) (time.Time, []string) {
+		return c.Due, []string{string(c.Status)}
+	}}
+	// Versions is keyed by the version's hash.
+	Versions = Table[Version]{Name: "versions"}
+	// Traits is keyed by domain, a slash, and the key within it.
+	Traits = Table[cases.Trait]{Name: "traits"}
+	// Claims is keyed by a keyed hash of what is claimed.
+	Claims = Table[cases.Claim]{Name: "claims"}
+	// Records is keyed by the case's id, a slash, and the item's number.
+	Records = Table[cases.Record]{Name: "records"}
+
+	// Identities has one row, IdentityKey.
+	Identities = Table[Identity]{Name: marks}
+	// Currents has one row, CurrentKey.
+	Currents = Table[Current]{Name: marks}
+)
+
+// marks holds the rows that a pod has one of, and cursors.
+const marks TableName = "marks"
+
+// The keys of the rows that a pod has one of.
+const (
+	IdentityKey = "identity"
+	CurrentKey  = "current"
+)
+
+// TableNames lists every table.
+func TableNames() []TableName {
+	return []TableName{marks, Versions.Name, Cases.Name, Traits.Name, Claims.Name, Records.Name}
+}
+
+// Identity is made once, with the ledger.
+type Identity struct {
+	Ledger string `json:"ledger"` // the id in every entry
+	// ClaimKey keys the hashes that name claims. It lives here so that claims
+	// outlive a lost signing key.
+	ClaimKey []byte `json:"claim_key"`
+}
+
+// Current names the running version, and ends the pod's own chain.
+type Current struct {
+	Version string      `json:"version"`
+	Head    ledger.Head `json:"head"`
+}
+
+// A Version is the pod's files as they were applied.
+type Version struct {
+	Files   pods.Files `json:"files"`
+	Applied time.Time  `json:"applied"`
+}
