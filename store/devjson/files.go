@@ -1,0 +1,103 @@
+package devjson
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/podwright/podwright/store"
+)
+
+// Files returns the store's files, each kept as files/SHELF/HASH.
+func (s *Store) Files() store.Files { return files{dir: filepath.Join(s.dir, "files")} }
+
+type files struct{ dir string }
+
+func (f files) Put(ctx context.Context, shelf store.Shelf, data []byte) (string, error) {
+	if err := errors.Join(ctx.Err(), shelf.Validate()); err != nil {
+		return "", err
+	}
+	hash := hashOf(data)
+	dir := filepath.Join(f.dir, string(shelf))
+	err := makeDir(dir)
+	if err == nil {
+		err = writeFile(filepath.Join(dir, hash), data)
+	}
+	if err != nil {
+		// A good copy may be there already, and Windows will not replace an open file.
+		if _, missing := f.Get(ctx, shelf, hash); missing != nil || syncDir(dir) != nil {
+			return "", fmt.Errorf("save a file in the dev store: %w", err)
+		}
+	}
+	return hash, nil
+}
+
+func (f files) Get(ctx context.Context, shelf store.Shelf, hash string) ([]byte, error) {
+	if err := errors.Join(ctx.Err(), shelf.Validate(), store.ValidateHash(hash)); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(f.dir, string(shelf), hash)
+	data, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("file %s: %w", path, store.ErrNotFound)
+	case err != nil:
+		return nil, err
+	case hashOf(data) != hash:
+		return nil, fmt.Errorf("file %s no longer matches its hash: restore it from a backup", path)
+	}
+	return data, nil
+}
+
+func hashOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// writeFile makes a private file appear whole and durably, or not at all.
+func writeFile(path string, data []byte) error {
+	tmp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	_, err = tmp.Write(data)
+	if err = errors.Join(err, tmp.Sync(), tmp.Close()); err == nil {
+		err = os.Rename(tmp.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(tmp.Name()))
+	}
+	return syncDir(filepath.Dir(path))
+}
+
+// makeDir is os.MkdirAll for private folders that must outlast a power cut.
+func makeDir(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := makeDir(parent); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncDir(parent)
+}
+
+func syncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil // which cannot sync a folder
+	}
+	d, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Sync(), d.Close())
+}
