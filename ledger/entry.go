@@ -20,6 +20,9 @@ const PodCase = "pod"
 // SaltSize is the number of random bytes hashed in front of an entry's details.
 const SaltSize = 32
 
+// MaxLine is the most bytes that an entry's line may have.
+const MaxLine = 4096
+
 const timeLayout = "2006-01-02T15:04:05.000000Z"
 
 // An Entry is the parsed form of one line. A line can never be erased, so it
@@ -84,6 +87,9 @@ func (c *Chain) Append(ev Event) (Record, error) {
 	})
 	if err != nil {
 		return Record{}, err
+	}
+	if len(line) > MaxLine {
+		return Record{}, fmt.Errorf("%s entry is %d bytes, over the limit of %d: use a shorter id for its actor", ev.Kind, len(line), MaxLine)
 	}
 	r := Record{Case: c.Case, N: c.Head.N + 1, Line: line, Salt: salt, Details: details}
 	c.Head = r.Head()

@@ -28,6 +28,8 @@ var (
 	Identities = Table[Identity]{Name: marks}
 	// Currents has one row, CurrentKey.
 	Currents = Table[Current]{Name: marks}
+	// Trees has one row, TreeKey.
+	Trees = Table[Tree]{Name: marks}
 )
 
 // marks holds the rows that a pod has one of, and cursors.
@@ -37,6 +39,7 @@ const marks TableName = "marks"
 const (
 	IdentityKey = "identity"
 	CurrentKey  = "current"
+	TreeKey     = "tree"
 )
 
 // TableNames lists every table.
@@ -56,6 +59,15 @@ type Identity struct {
 type Current struct {
 	Version string      `json:"version"`
 	Head    ledger.Head `json:"head"`
+	// Unreviewed is set until the waiting cases have been brought up to date with Version.
+	Unreviewed bool `json:"unreviewed,omitempty"`
+}
+
+// Tree is the sealed part of the ledger. It changes with every Seal.
+type Tree struct {
+	Keys       string      `json:"keys"`       // verifier keys, one a line
+	Checkpoint string      `json:"checkpoint"` // the signed note
+	Frontier   ledger.Tree `json:"frontier"`
 }
 
 // A Version is the pod's files as they were applied.
