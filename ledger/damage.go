@@ -64,7 +64,7 @@ func (d *damage) lineOf(leaf int64) int64 {
 // resync finds how many lines and hashes to skip for the two to agree again.
 func resync(lines *queue[line], hashes *queue[tlog.Hash]) (i, j int, ok bool) {
 	lineAt, hashAt := map[tlog.Hash]int{}, map[tlog.Hash]int{}
-	for d := range window {
+	for d := 0; d < window && d == max(i, j); d++ { // until both files have ended
 		if l := lines.peek(d); l != nil {
 			if j, ok := hashAt[l.hash]; ok {
 				return d, j, true
