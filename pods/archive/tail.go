@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -27,7 +28,7 @@ func Tail(ctx context.Context, s store.Store, last int, follow bool, emit func(s
 			err = t.poll(ctx, emit)
 		}
 	}
-	if follow && ctx.Err() != nil {
+	if follow && errors.Is(err, ctx.Err()) {
 		return nil
 	}
 	return err
