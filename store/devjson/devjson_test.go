@@ -57,13 +57,13 @@ func wantKeys(t *testing.T, s *Store, want string) {
 	}
 }
 
-func wantDamage(t *testing.T, err error, line int) *DamageError {
+func wantDamage(t *testing.T, err error, line int) []store.EntryRef {
 	t.Helper()
 	damage, ok := errors.AsType[*DamageError](err)
 	if !ok || damage.Line != int64(line) {
 		t.Fatalf("got error %v, want damage on line %d", err, line)
 	}
-	return damage
+	return damage.Entries
 }
 
 func readJournal(tb testing.TB, dir string) []byte {

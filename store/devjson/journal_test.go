@@ -47,8 +47,8 @@ func TestDamageAtEveryByte(t *testing.T) {
 			damaged := slices.Concat(whole[:at], now, whole[at+1:])
 			writeJournal(t, dir, damaged)
 			_, err := Open(dir)
-			damage := wantDamage(t, err, line)
-			if line == 3 && !slices.Equal(now, []byte("\n")) && !slices.Contains(damage.Entries, store.EntryRef{Case: "b", N: 1}) {
+			named := wantDamage(t, err, line)
+			if line == 3 && !slices.Equal(now, []byte("\n")) && !slices.Contains(named, store.EntryRef{Case: "b", N: 1}) {
 				t.Fatalf("byte %d: %v does not name the entry", at, err)
 			}
 			if !bytes.Equal(readJournal(t, dir), damaged) {
