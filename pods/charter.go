@@ -1,6 +1,8 @@
 // Package pods is pod.yaml: its types, its strict parser and its expressions.
 package pods
 
+import "time"
+
 // A Charter is what the client said: the part that intake.yaml and pod.yaml share.
 type Charter struct {
 	Version  int       `yaml:"version"`
@@ -12,6 +14,8 @@ type Charter struct {
 	Triggers []Trigger `yaml:"triggers"`
 	People   People    `yaml:"people"`
 	Systems  []System  `yaml:"systems,omitempty"`
+
+	zone *time.Location // Timezone, loaded by Parse
 }
 
 // NoBackend means that the client has no system of record, so the pod keeps one.

@@ -1,9 +1,14 @@
 package pods
 
+import "sync"
+
 // A Pod is one version of pod.yaml, with its people and skills.
 type Pod struct {
 	Charter `yaml:",inline"`
 	Members Members `yaml:"members"`
+	Hash    string  `yaml:"-"` // of the Files that it was parsed from
+
+	programs *sync.Map // compiled expressions, by programKey
 }
 
 // Members is written as a mapping from name to member, and keeps the file's order.

@@ -1,0 +1,160 @@
+// Package table turns the bytes of a saved file into text, and delimited text
+// into rows that know their line.
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxTitleRows is how far down the header may stand.
+const maxTitleRows = 50
+
+// ErrNoHeader means that no delimiter made a row that the caller recognised.
+var ErrNoHeader = errors.New("no row names the columns")
+
+// A LineError is a fault on one line of a file.
+type LineError struct {
+	Line  int
+	Cause string
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d %s", e.Line, e.Cause) }
+
+// A Sheet is a header and the rows under it that hold anything.
+type Sheet struct {
+	Delimiter rune
+	Header    Row
+	Rows      []Row
+}
+
+// A Row has its cells trimmed. It may be shorter or longer than the header.
+type Row struct {
+	Line  int // from 1
+	Cells []string
+}
+
+// Text decodes UTF-8, or UTF-16 with a byte-order mark, and ends every line
+// with "\n". Anything else is a *LineError.
+func Text(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", fmt.Errorf("decode text: %w", err)
+	}
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	text := string(bytes.ReplaceAll(data, []byte("\r"), []byte("\n")))
+	n := 0
+	for line := range strings.Lines(text) {
+		n++
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return "", &LineError{n, "is not UTF-8 text; save the file again with the encoding UTF-8"}
+		}
+	}
+	return text, nil
+}
+
+// Read splits data at commas, semicolons, tabs or bars: whichever gives the
+// widest row that isHeader accepts, unless a first line such as "sep=;" says.
+// Rows above the header and empty rows are left out.
+func Read(data []byte, isHeader func(cells []string) bool) (*Sheet, error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
+	text, delimiters := declared(text)
+	var best Sheet
+	for _, delimiter := range delimiters {
+		if header := findHeader(text, delimiter, isHeader); len(header.Cells) > len(best.Header.Cells) {
+			best = Sheet{Delimiter: delimiter, Header: header}
+		}
+	}
+	if best.Header.Line == 0 {
+		return nil, ErrNoHeader
+	}
+	if err := checkQuotes(text, best.Delimiter, best.Header.Line); err != nil {
+		return nil, err
+	}
+	for row := range rows(text, best.Delimiter) {
+		if row.Line > best.Header.Line {
+			best.Rows = append(best.Rows, row)
+		}
+	}
+	return &best, nil
+}
+
+// declared blanks Excel's "sep=" line, so that the other lines keep their numbers.
+func declared(text string) (string, []rune) {
+	first, _, _ := strings.Cut(text, "\n")
+	rest, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `" `)), "sep=")
+	if !ok || rest == "" {
+		return text, []rune{',', ';', '\t', '|'}
+	}
+	return text[len(first):], []rune(rest)[:1]
+}
+
+func findHeader(text string, delimiter rune, isHeader func([]string) bool) Row {
+	seen := 0
+	for row := range rows(text, delimiter) {
+		if isHeader(row.Cells) {
+			return row
+		}
+		if seen++; seen > maxTitleRows {
+			break
+		}
+	}
+	return Row{}
+}
+
+func newReader(text string, delimiter rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma = delimiter
+	r.FieldsPerRecord = -1
+	r.TrimLeadingSpace = delimiter != '\t'
+	return r
+}
+
+// rows allows a quotation mark inside a cell, as in 12" pipe.
+func rows(text string, delimiter rune) func(func(Row) bool) {
+	return func(yield func(Row) bool) {
+		r := newReader(text, delimiter)
+		r.LazyQuotes = true
+		for {
+			cells, err := r.Read()
+			if err != nil {
+				return
+			}
+			for i, cell := range cells {
+				cells[i] = strings.TrimSpace(cell)
+			}
+			line, _ := r.FieldPos(0)
+			if slices.Max(cells) != "" && !yield(Row{line, cells}) {
+				return
+			}
+		}
+	}
+}
+
+// checkQuotes finds a quoted cell that is never closed, which would swallow the rows after it.
+func checkQuotes(text string, delimiter rune, from int) error {
+	r := newReader(text, delimiter)
+	r.ReuseRecord = true
+	for {
+		_, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		var bad *csv.ParseError
+		if errors.As(err, &bad) && errors.Is(err, csv.ErrQuote) && bad.StartLine >= from {
+			return &LineError{bad.StartLine, `has a cell that opens with " and does not end with one; close or remove the quotation mark`}
+		}
+	}
+}
