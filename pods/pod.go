@@ -6,7 +6,9 @@ import "sync"
 type Pod struct {
 	Charter `yaml:",inline"`
 	Members Members `yaml:"members"`
-	Hash    string  `yaml:"-"` // of the Files that it was parsed from
+	// Rehearsal makes every case of the pod a rehearsal.
+	Rehearsal bool   `yaml:"rehearsal,omitempty"`
+	Hash      string `yaml:"-"` // of the Files that it was parsed from
 
 	programs *sync.Map // compiled expressions, by programKey
 }

@@ -25,7 +25,8 @@ type Store interface {
 	// Commit saves the change durably, whole or not at all. It returns ErrStale
 	// if a row's Rev is not the stored revision, if an entry does not extend its
 	// case's chain, or if a seal does not start at the tree's size. Of two
-	// commits on one revision, one gets ErrStale.
+	// commits on one revision, one gets ErrStale. A change that is wrong in
+	// itself gets ErrInvalid; see Change.Validate.
 	Commit(ctx context.Context, ch Change) error
 
 	// Get returns one row for each key, in order. A row that does not exist
@@ -41,8 +42,8 @@ type Store interface {
 	Entries(ctx context.Context, q EntryQuery) iter.Seq2[Leaf, error]
 
 	// Wake calls carry with the key of each case whose Due has come, earliest
-	// first, on at most workers goroutines, until ctx ends. It returns once they
-	// have. A case that is still due afterwards is offered again after a pause.
+	// first, on at most workers goroutines, until ctx ends. It then waits for them
+	// and returns nil. A case that is still due afterwards is offered again after a pause.
 	// Two processes may rarely carry one case at once; its revision decides.
 	Wake(ctx context.Context, workers int, carry func(ctx context.Context, key string)) error
 

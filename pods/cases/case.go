@@ -15,6 +15,7 @@ type Case struct {
 	ID        string    `json:"id"`
 	Version   string    `json:"version"` // the pod version that it began on
 	Opened    time.Time `json:"opened"`
+	Part      int       `json:"part,omitempty"` // its place among the cases of one request, from 0
 	Rehearsal bool      `json:"rehearsal,omitempty"`
 	Subject   string    `json:"subject"`
 	Requester Requester `json:"requester"`
@@ -108,7 +109,10 @@ type Wait struct {
 	Remind  time.Time `json:"remind,omitzero"`
 	Expires time.Time `json:"expires,omitzero"`
 
-	Level int `json:"level,omitempty"` // an approval's open level, from 1
+	Reminders int `json:"reminders,omitempty"` // how many were sent
+
+	Level  int    `json:"level,omitempty"`  // an approval's open level, from 1
+	Digest string `json:"digest,omitempty"` // what its approvers were shown
 
 	Waiver *Concern `json:"waiver,omitempty"` // what release would waive; nil if nobody can
 	Resume string   `json:"resume,omitempty"` // the member at which a held case goes on
@@ -126,6 +130,6 @@ const (
 
 // A Concern is a reason to hold a case that the owner can waive.
 type Concern struct {
-	Key  string `json:"key"`
-	Text string `json:"text"`
+	Keys []string `json:"keys"` // what exactly is waived, so that a new match is a new concern
+	Text string   `json:"text"`
 }

@@ -8,14 +8,16 @@ import (
 
 // A Verdict is one person's word on exact content.
 type Verdict struct {
-	Word   Word      `json:"word"`
-	By     string    `json:"by"`
-	At     time.Time `json:"at"`
-	Via    Via       `json:"via"`
-	Round  int       `json:"round"`
-	Level  int       `json:"level"`
-	Digest string    `json:"digest"`
-	Note   string    `json:"note,omitempty"`
+	Word Word   `json:"word"`
+	By   string `json:"by"`
+	// Address ties the verdict to a person, should their id pass to a successor.
+	Address string    `json:"address,omitempty"`
+	At      time.Time `json:"at"`
+	Via     Via       `json:"via"`
+	Round   int       `json:"round"`
+	Level   int       `json:"level"`
+	Digest  string    `json:"digest"`
+	Note    string    `json:"note,omitempty"`
 }
 
 // A Word is one of the closed set of things that a person can decide.

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/podwright/podwright/pods/cases"
+)
+
+var errDeclined = errors.New("not confirmed; nothing was changed")
+
+// ask reads one line from the person at the terminal.
+func (a *app) ask(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(a.err, question+" ")
+	typed := make(chan string, 1)
+	go func() {
+		defer close(typed)
+		// Byte by byte, so that nothing meant for the next question is taken.
+		var line []byte
+		for b := make([]byte, 1); ; line = append(line, b[0]) {
+			if n, _ := a.in.Read(b); n == 0 {
+				return
+			}
+			if b[0] == '\n' {
+				typed <- string(line)
+				return
+			}
+		}
+	}()
+	select {
+	case line, ok := <-typed:
+		if ok {
+			return strings.TrimSpace(line), nil
+		}
+	case <-ctx.Done():
+	}
+	fmt.Fprintln(a.err)
+	return "", errDeclined
+}
+
+// confirm asks a question whose default is no.
+func (a *app) confirm(ctx context.Context, question string) error {
+	answer, err := a.ask(ctx, question+" [y/N]")
+	if answer = strings.ToLower(answer); err == nil && answer != "y" && answer != "yes" {
+		return errDeclined
+	}
+	return err
+}
+
+// consent is confirm for what --yes can allow.
+func (a *app) consent(ctx context.Context, question string) error {
+	switch {
+	case a.yes:
+		return nil
+	case !a.terminal:
+		return errors.New("this needs your consent, and there is no terminal to ask on: add --yes")
+	}
+	return a.confirm(ctx, question)
+}
+
+// viaTerminal names the OS user, who is on record for whatever is typed here.
+func viaTerminal() cases.Via {
+	if u, err := user.Current(); err == nil {
+		return cases.Via{Channel: cases.Terminal, User: u.Username}
+	}
+	return cases.Via{Channel: cases.Terminal, User: "uid " + strconv.Itoa(os.Getuid())}
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./\\-]+$`)
+
+// command spells a podwright command for this pod, ready to be pasted.
+func (a *app) command(words string) string {
+	program := quoted(os.Args[0])
+	switch {
+	case strings.Contains(os.Args[0], "go-build"): // go run: the binary will be gone
+		program = "go run ./cmd/podwright"
+	case filepath.Base(os.Args[0]) == os.Args[0]:
+		program = "podwright"
+	}
+	if a.dir != "." {
+		program += " -C " + quoted(a.dir)
+	}
+	return program + " " + words
+}
+
+func quoted(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

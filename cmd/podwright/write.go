@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/podwright/podwright/pods"
+)
+
+// castList holds the hash of each file as intake last wrote it, which is how an
+// edit by hand is told from a file that may be replaced.
+const castList = ".cast"
+
+// A writePlan is what writing a pod would do to its folder.
+type writePlan struct {
+	dir      string
+	files    pods.Files
+	replaced pods.Files // what is there now, where it differs
+	edited   []string   // those of replaced that intake did not write
+}
+
+func planWrite(dir string, files pods.Files) (writePlan, error) {
+	plan := writePlan{dir: dir, files: files, replaced: pods.Files{}}
+	written, err := readIfThere(filepath.Join(dir, castList))
+	if err != nil {
+		return plan, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		old, err := readIfThere(filepath.Join(dir, name))
+		if err != nil {
+			return plan, err
+		}
+		if old == nil || castLine(name, old) == castLine(name, files[name]) {
+			continue
+		}
+		plan.replaced[name] = old
+		if !bytes.Contains(written, []byte(castLine(name, old))) {
+			plan.edited = append(plan.edited, name)
+		}
+	}
+	return plan, nil
+}
+
+// castLine ignores line endings, which git may have changed.
+func castLine(name string, data []byte) string {
+	sum := sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+	return hex.EncodeToString(sum[:]) + "  " + name
+}
+
+func readIfThere(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (p writePlan) difference() string {
+	after := pods.Files{}
+	for name := range p.replaced {
+		after[name] = p.files[name]
+	}
+	return difference(p.replaced, after)
+}
+
+// write carries the plan out, and returns the paths of the copies that it kept.
+func (p writePlan) write() (kept []string, err error) {
+	if err := os.MkdirAll(filepath.Join(p.dir, "skills"), 0o755); err != nil {
+		return nil, err
+	}
+	if err := protect(p.dir); err != nil {
+		return nil, err
+	}
+	for _, name := range p.edited {
+		path := filepath.Join(p.dir, fmt.Sprintf("%s.%.8s.bak", name, castLine(name, p.replaced[name])))
+		if err := writeNew(path, p.replaced[name]); err != nil {
+			return kept, err
+		}
+		kept = append(kept, path)
+	}
+	var list string
+	for _, name := range slices.Sorted(maps.Keys(p.files)) {
+		if err := replaceFile(filepath.Join(p.dir, name), p.files[name], 0o644); err != nil {
+			return kept, err
+		}
+		list += castLine(name, p.files[name]) + "\n"
+	}
+	return kept, replaceFile(filepath.Join(p.dir, castList), []byte(list), 0o644)
+}
+
+// protect gives the folder a private .env, and keeps what is private out of git.
+func protect(dir string) error {
+	path := filepath.Join(dir, ".gitignore")
+	ignore, err := readIfThere(path)
+	if err != nil {
+		return err
+	}
+	for _, pattern := range []string{envFile, "data/", "keys/"} {
+		if slices.Contains(strings.Fields(string(ignore)), pattern) {
+			continue
+		}
+		if len(ignore) > 0 && !bytes.HasSuffix(ignore, []byte("\n")) {
+			ignore = append(ignore, '\n')
+		}
+		ignore = append(ignore, pattern+"\n"...)
+	}
+	if err := replaceFile(path, ignore, 0o644); err != nil {
+		return err
+	}
+	env := filepath.Join(dir, envFile)
+	if _, err := os.Stat(env); err == nil {
+		return os.Chmod(env, 0o600)
+	}
+	return writeNew(env, []byte("# This pod's settings and secrets, one NAME=VALUE a line. Keep it out of git.\n"))
+}
+
+// replaceFile leaves either the old file or the new one, never a part.
+func replaceFile(path string, data []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".podwright-*")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return nil
+}

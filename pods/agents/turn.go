@@ -1,0 +1,103 @@
+// Package agents is what each member does with a case in its turn.
+package agents
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/store"
+)
+
+// A Turn is one member's go at one case.
+type Turn struct {
+	*cases.Step
+	// Look reads claims and traits. Those that the step then writes are fenced
+	// by what was read.
+	Look  func(context.Context, cases.Lookup) (cases.Known, error)
+	Files store.Files
+}
+
+// Take does the work of the member that has the case, and hands the case on.
+func (t Turn) Take(ctx context.Context) error {
+	switch m := t.Member(); m.Role {
+	case pods.Coordinator:
+		t.coordinate()
+	case pods.Reader:
+		t.read(pods.Field.Read)
+	case pods.Drafter:
+		t.read(func(f pods.Field) bool { return f.Draft != "" })
+	case pods.Specialist:
+		t.skip(m, "no model is set")
+	case pods.Partner:
+		t.skip(m, "it is not wired")
+	case pods.Checker:
+		return t.check(ctx)
+	case pods.Question, pods.Approval:
+		t.OpenGate()
+	case pods.Finisher:
+		return t.finish(ctx)
+	default:
+		return fmt.Errorf("member %q takes no cases", t.Case.At)
+	}
+	return nil
+}
+
+func (t Turn) handOn(complete bool) { t.Follow("", map[string]bool{pods.OutComplete: complete}) }
+
+func (t Turn) coordinate() {
+	c := t.Case
+	if !t.Current.Admits(c.Requester.Person, c.Requester.Address) {
+		outsider := cases.Concern{
+			Keys: []string{"outsider"},
+			Text: fmt.Sprintf("%s is not among those who may send requests", c.Requester),
+		}
+		if c.Open(outsider) {
+			t.HoldFor(outsider)
+			return
+		}
+	}
+	t.Record("accepted", c.At, c.Requester)
+	t.Follow("", map[string]bool{pods.OutAccepted: true})
+}
+
+// read settles what is known of the member's fields and asks for the rest.
+func (t Turn) read(mine func(pods.Field) bool) {
+	c := t.Case
+	t.Compute()
+	c.Asks = t.gaps(mine)
+	t.Record("read", c.At, reading{c.Fields, c.Items, c.Asks})
+	t.handOn(len(c.Asks) == 0)
+}
+
+type reading struct {
+	Fields cases.Values `json:"fields,omitempty"`
+	Items  []cases.Item `json:"items"`
+	Asks   []cases.Ask  `json:"asks,omitempty"`
+}
+
+// gaps asks for each value that is in doubt, or missing and required.
+func (t Turn) gaps(mine func(pods.Field) bool) []cases.Ask {
+	c := t.Case
+	var asks []cases.Ask
+	for _, f := range t.Pod.Job.Fields {
+		if !mine(f) {
+			continue
+		}
+		for _, ref := range c.Refs(f) {
+			if v := c.Get(ref); v.Text == "" && (v.Doubt != "" || cases.Required(t.Pod, f)) {
+				asks = append(asks, c.AskFor(f, ref))
+			}
+		}
+	}
+	return asks
+}
+
+// skip lets the case go on without the member's work, and says so to the approvers.
+func (t Turn) skip(m pods.Member, why string) {
+	text := fmt.Sprintf("Could not check: %s (%s) did not run, because %s", m.Name, m.Job, why)
+	t.SetFlags(text)
+	t.Record("skipped", m.Name, text)
+	t.handOn(false)
+}

@@ -1,0 +1,145 @@
+package desk
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/podwright/podwright/ledger"
+	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/check"
+	"github.com/podwright/podwright/store"
+)
+
+// Running returns the version in force, or ErrNoVersion.
+func (d *Desk) Running(ctx context.Context) (*pods.Pod, error) {
+	current, err := store.Currents.Get(ctx, d.Store, store.CurrentKey)
+	if err != nil {
+		return nil, err
+	}
+	if current.Rev == 0 {
+		return nil, ErrNoVersion
+	}
+	return d.Version(ctx, current.Value.Version)
+}
+
+// Version returns a stored version.
+func (d *Desk) Version(ctx context.Context, hash string) (*pods.Pod, error) {
+	d.mu.Lock()
+	p := d.versions[hash]
+	d.mu.Unlock()
+	if p != nil {
+		return p, nil
+	}
+	files, err := d.VersionFiles(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	p, _, findings := pods.Parse(files)
+	if err := findings.Err(); err != nil {
+		return nil, fmt.Errorf("read version %s: %w", hash, err)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.versions[hash] = p
+	return p, nil
+}
+
+// VersionFiles returns a stored version's files.
+func (d *Desk) VersionFiles(ctx context.Context, hash string) (pods.Files, error) {
+	row, err := store.Versions.Get(ctx, d.Store, hash)
+	if err != nil {
+		return nil, err
+	}
+	if row.Value.Files.Hash() != hash {
+		return nil, fmt.Errorf("version %s is missing from the store, or was altered there", hash)
+	}
+	return row.Value.Files, nil
+}
+
+// Start stores the files as the first version, unless the pod has one.
+func (d *Desk) Start(ctx context.Context, files pods.Files, via cases.Via) error {
+	return d.apply(ctx, files, via, false)
+}
+
+// Apply makes the files the running version, if they pass check, and brings the
+// waiting cases up to date with it.
+func (d *Desk) Apply(ctx context.Context, files pods.Files, via cases.Via) error {
+	if err := d.apply(ctx, files, via, true); err != nil {
+		return err
+	}
+	return d.ReviewAll(ctx)
+}
+
+func (d *Desk) apply(ctx context.Context, files pods.Files, via cases.Via, replace bool) error {
+	p, findings := check.Pod(files)
+	if err := findings.Err(); err != nil {
+		return err
+	}
+	id, err := d.id(ctx)
+	if err != nil {
+		return err
+	}
+	return retry(ctx, func() error {
+		current, err := store.Currents.Get(ctx, d.Store, store.CurrentKey)
+		if err != nil || current.Value.Version == p.Hash || current.Rev > 0 && !replace {
+			return err
+		}
+		version, err := store.Versions.Get(ctx, d.Store, p.Hash)
+		if err != nil {
+			return err
+		}
+		chain := ledger.Chain{Ledger: id.Ledger, Case: ledger.PodCase, Pod: p.Hash, Head: current.Value.Head}
+		entry, err := chain.Append(ledger.Event{
+			At: d.Now(), Kind: "applied", Actor: pods.Operator, Details: applied{current.Value.Version, via},
+		})
+		if err != nil {
+			return err
+		}
+		ch := store.Change{Entries: []ledger.Record{entry}}
+		if version.Rev == 0 {
+			version.Value = store.Version{Files: files, Applied: d.Now()}
+			if err := store.Versions.Put(&ch, version); err != nil {
+				return err
+			}
+		}
+		current.Value.Version, current.Value.Head, current.Value.Unreviewed = p.Hash, chain.Head, current.Rev > 0
+		if err := store.Currents.Put(&ch, current); err != nil {
+			return err
+		}
+		return d.Store.Commit(ctx, ch)
+	})
+}
+
+type applied struct {
+	Replaces string    `json:"replaces,omitempty"`
+	Via      cases.Via `json:"via"`
+}
+
+// ReviewAll hands the open gates to whoever is eligible under a new version. It
+// does nothing once that is done, so the daemon calls it to finish an apply that
+// was cut short.
+func (d *Desk) ReviewAll(ctx context.Context) error {
+	return retry(ctx, func() error {
+		current, err := store.Currents.Get(ctx, d.Store, store.CurrentKey)
+		if err != nil || !current.Value.Unreviewed {
+			return err
+		}
+		for _, status := range []cases.Status{cases.Waiting, cases.Held} {
+			for row, err := range d.Store.Rows(ctx, store.RowQuery{Table: store.Cases.Name, Tag: string(status)}) {
+				if err != nil {
+					return err
+				}
+				if _, err := d.act(ctx, row.Key, func(*Work) error { return nil }); err != nil {
+					return err
+				}
+			}
+		}
+		current.Value.Unreviewed = false
+		var ch store.Change
+		if err := store.Currents.Put(&ch, current); err != nil {
+			return err
+		}
+		return d.Store.Commit(ctx, ch)
+	})
+}

@@ -1,0 +1,77 @@
+package mesh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/podwright/podwright/pods/agents"
+	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/desk"
+	"github.com/podwright/podwright/store"
+)
+
+// Carry takes the case's due steps, committing each, until it waits or ends.
+func (m *Mesh) Carry(ctx context.Context, id string) error {
+	for {
+		err := m.carry(ctx, id)
+		if !errors.Is(err, store.ErrStale) {
+			return err
+		}
+	}
+}
+
+func (m *Mesh) carry(ctx context.Context, id string) error {
+	w, err := m.Desk.Load(ctx, id)
+	for err == nil && !w.Case.Due.IsZero() && !w.Case.Due.After(w.Now) {
+		at := w.Case.At
+		if err = m.step(ctx, w); err != nil {
+			if errors.Is(err, store.ErrStale) || ctx.Err() != nil {
+				return err
+			}
+			return errors.Join(err, m.fail(ctx, id, at, err))
+		}
+		err = w.Refresh(ctx)
+	}
+	return err
+}
+
+func (m *Mesh) step(ctx context.Context, w *desk.Work) (err error) {
+	// One case's fault must not take the daemon, and every other case, down.
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("internal error: %v", p)
+		}
+	}()
+	if w.Case.Status != cases.Working {
+		w.Review()
+	} else if err := (agents.Turn{Step: w.Step, Look: w.Look, Files: m.Desk.Files}).Take(ctx); err != nil {
+		return err
+	}
+	if len(w.Events) == 0 {
+		return errors.New("internal error: the case was due, and its step did nothing")
+	}
+	events := w.Events
+	if err := w.Save(ctx); err != nil {
+		return err
+	}
+	for _, ev := range events {
+		if passed := cases.PassedOver(ev); passed != "" {
+			m.Log.Warn("a wire names an absent value", "case", w.Case.ID, "member", ev.Actor, "wire", passed)
+		}
+	}
+	if w.Case.Status != cases.Working {
+		m.Log.Info(w.Case.State(), "case", w.Case.ID)
+	}
+	return nil
+}
+
+// fail counts a failed step against the case as it was before that step.
+func (m *Mesh) fail(ctx context.Context, id, at string, cause error) error {
+	w, err := m.Desk.Load(ctx, id)
+	if err != nil || w.Case.At != at || w.Case.Status != cases.Working {
+		return err
+	}
+	w.Fail(cause)
+	return w.Save(ctx)
+}

@@ -1,0 +1,124 @@
+// Package mesh is the daemon. It carries each case from member to member until
+// it waits, and knows no concrete store, connector or job.
+package mesh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/podwright/podwright/pods/archive"
+	"github.com/podwright/podwright/pods/desk"
+	"github.com/podwright/podwright/store"
+)
+
+const (
+	workers   = 32
+	sealEvery = 500 * time.Millisecond
+)
+
+// A Mesh runs one pod. Several may share a store.
+type Mesh struct {
+	Desk   *desk.Desk
+	Notary *archive.Notary
+	Log    *slog.Logger
+}
+
+// Run carries cases as they fall due, until ctx ends.
+func (m *Mesh) Run(ctx context.Context) error {
+	return m.sealing(ctx, func(ctx context.Context) error {
+		if err := m.Desk.ReviewAll(ctx); err != nil {
+			return err
+		}
+		err := m.Desk.Store.Wake(ctx, workers, func(ctx context.Context, id string) {
+			if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil {
+				m.Log.Error("step failed", "case", id, "error", err)
+			}
+		})
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	})
+}
+
+// UntilIdle does all that is due and returns. A case that fails does not stop
+// the others, and its error is returned at the end.
+func (m *Mesh) UntilIdle(ctx context.Context) error {
+	return m.sealing(ctx, func(ctx context.Context) error {
+		if err := m.Desk.ReviewAll(ctx); err != nil {
+			return err
+		}
+		var mu sync.Mutex
+		var errs []error
+		failed := map[string]bool{}
+		for {
+			due, err := m.due(ctx, failed)
+			if err != nil || len(due) == 0 {
+				return errors.Join(append(errs, err)...)
+			}
+			var g errgroup.Group
+			g.SetLimit(workers)
+			for _, id := range due {
+				g.Go(func() error {
+					if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil {
+						mu.Lock()
+						defer mu.Unlock()
+						failed[id], errs = true, append(errs, fmt.Errorf("case %s: %w", id, err))
+					}
+					return ctx.Err()
+				})
+			}
+			if err := g.Wait(); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+func (m *Mesh) due(ctx context.Context, except map[string]bool) ([]string, error) {
+	var ids []string
+	for row, err := range m.Desk.Store.Rows(ctx, store.RowQuery{Table: store.Cases.Name, DueBy: m.Desk.Now()}) {
+		if err != nil {
+			return nil, err
+		}
+		if !except[row.Key] {
+			ids = append(ids, row.Key)
+		}
+	}
+	return ids, nil
+}
+
+// sealing runs work with the ledger sealed behind it. A ledger that no longer
+// extends the last checkpoint stops the work.
+func (m *Mesh) sealing(ctx context.Context, work func(context.Context) error) error {
+	g, running := errgroup.WithContext(ctx)
+	running, stop := context.WithCancel(running)
+	g.Go(func() error {
+		defer stop()
+		return work(running)
+	})
+	g.Go(func() error {
+		tick := time.NewTicker(sealEvery)
+		defer tick.Stop()
+		for {
+			select {
+			case <-running.Done():
+				return nil
+			case <-tick.C:
+			}
+			switch err := m.Notary.Seal(running); {
+			case errors.Is(err, archive.ErrDiverged):
+				return err
+			case err != nil && !errors.Is(err, archive.ErrNoKey) && running.Err() == nil:
+				m.Log.Error("sealing failed", "error", err)
+			}
+		}
+	})
+	return g.Wait()
+}
