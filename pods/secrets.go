@@ -37,7 +37,9 @@ var secretShapes = []secretShape{
 	{"a password or key", []string{"pass", "secret", "token", "key"}, regexp.MustCompile(secretKey + `["']([^\s"'$<][^"'\n]{3,})["']`)},
 	// Prose such as "Token: the number on the ticket" has no digit or sign in its first word.
 	{"a password or key", []string{"pass", "secret", "token", "key"}, regexp.MustCompile(secretKey + `((?:` + secretStart + `[^\s"',}]*[\d!@%^&*+/]|\d{4})[^\s"',}]*)`)},
-	{"a password or key", []string{"pass", "secret", "token", "key"}, regexp.MustCompile(`(?m)` + secretKey + `(` + secretStart + `[^\s"',}]{5,})[ \t]*(?:$|[,}#])`)},
+	{"a password or key", []string{"pass", "secret", "token", "key"}, regexp.MustCompile(secretKey + `(` + secretStart + `[^\s"',}]{15,})`)},
+	// One plain word after "token" or "key" may be a field, in a tool's arguments.
+	{"a password", []string{"pass", "secret"}, regexp.MustCompile(`(?im)(?:password|passwd|passphrase|secret)["']?[ \t]*[:=][ \t]*(` + secretStart + `[^\s"',}]{3,})[ \t]*(?:$|[,}#])`)},
 }
 
 // Secrets finds passwords, tokens and keys anywhere in a file, comments

@@ -124,21 +124,19 @@ func (c *checker) connections() {
 }
 
 func (c *checker) triggerSystem(path string, t pods.Trigger) {
-	kinds := map[pods.TriggerKind][]pods.SystemKind{
-		pods.EmailTrigger: {pods.MailboxSystem},
-		pods.ChatTrigger:  {pods.SlackSystem, pods.TeamsSystem},
-	}[t.Kind]
-	if kinds == nil {
+	// A Teams webhook only posts, so no request can arrive through it.
+	kind := map[pods.TriggerKind]pods.SystemKind{pods.EmailTrigger: pods.MailboxSystem, pods.ChatTrigger: pods.SlackSystem}[t.Kind]
+	if kind == "" {
 		if t.System != "" {
 			c.system(path, t.System)
 		}
 		return
 	}
-	fix := fmt.Sprintf("Name a system of kind %s.", kinds[0])
+	fix := fmt.Sprintf("Name a system of kind %s.", kind)
 	if !c.given(path, t.System, fix) {
 		return
 	}
-	if s, ok := c.system(path, t.System); ok && !slices.Contains(kinds, s.Kind) {
+	if s, ok := c.system(path, t.System); ok && s.Kind != kind {
 		c.fault(path, "bad-trigger", fmt.Sprintf("%s cannot arrive through %.60s, which is of kind %.60s", t.Kind, s.Name, s.Kind), fix)
 	}
 }
