@@ -115,7 +115,7 @@ func (b *bill) handedOver(c claim) bool {
 // rounds reports whether a difference is within cash rounding: five of the
 // currency's smallest unit.
 func (b *bill) rounds(gap decimal.Decimal) bool {
-	return gap.Abs().LessThanOrEqual(decimal.New(5, -int32(b.places))) //nolint:gosec // at most 4
+	return gap.Abs().LessThanOrEqual(decimal.New(5, -int32(b.places)))
 }
 
 func (b *bill) between(first, last claim, kind entryKind) bool {

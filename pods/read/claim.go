@@ -23,7 +23,8 @@ const (
 	otherWords vocabulary = " sub subtotal excl exc ex excluding exclusive excluded before pre without taxable exkl zzgl ht netto sous" +
 		" qty quantity item items count units pcs weight points point saving savings saved save discount discounts disc" +
 		" change tender tendered previous prior last tip tips gratuity shipping delivery postage line page deposit "
-	tenderWords vocabulary = " cash tender tendered paid payment pay received card visa mastercard master amex debit credit bar gegeben especes efectivo contant "
+	cardWords   vocabulary = " card visa mastercard master amex debit credit "
+	tenderWords            = cardWords + "cash tender tendered paid payment pay received gegeben especes efectivo contant "
 	changeWords vocabulary = " change ruckgeld wechselgeld rendu cambio wisselgeld "
 	// After a sum, these alter it.
 	alteringWords vocabulary = " plus excl ex excluding exclusive before zzgl ht net netto cr credit refund refunded thousand million k m per or "

@@ -2,9 +2,9 @@ package read
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -17,8 +17,9 @@ type sheet struct {
 	*table.Sheet
 	keys      []key
 	habit     habit
-	stated    []string // a currency that a title row names
-	narrowest int      // the fewest cells in a row
+	stated    []string     // a currency that a title row names
+	wordy     map[int]bool // the columns in which some cell begins with a letter
+	narrowest int          // the fewest cells in a row
 }
 
 func (r *reader) csv(data []byte) (content, error) {
@@ -60,11 +61,12 @@ func (r *reader) openSheet(data []byte) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	most, tried := 0, 0
+	if tooLong(text) {
+		return nil, tooManyItems()
+	}
+	most := 0
 	_, _ = table.Read([]byte(cut(text, maxTitles)), func(cells []string) bool { // accepts no row, so it always fails
-		if tried += len(cells); tried < maxTitleCells {
-			most = max(most, r.fieldsNamed(cells))
-		}
+		most = max(most, r.fieldsNamed(cells))
 		return false
 	})
 	if most == 0 {
@@ -74,15 +76,17 @@ func (r *reader) openSheet(data []byte) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(t.Rows) > maxRows {
-		return nil, tooManyItems()
-	}
-	s := &sheet{reader: r, Sheet: t, narrowest: len(t.Header.Cells)}
+	s := &sheet{reader: r, Sheet: t, narrowest: len(t.Header.Cells), wordy: map[int]bool{}}
 	for _, heading := range t.Header.Cells {
 		s.keys = append(s.keys, r.key(heading))
 	}
-	s.Rows = slices.DeleteFunc(s.Rows, func(row table.Row) bool { return slices.Equal(row.Cells, t.Header.Cells) })
-	titles := strings.Join(strings.SplitN(cut(text, maxTitles), "\n", t.Header.Line)[:min(t.Header.Line-1, strings.Count(cut(text, maxTitles), "\n"))], " ")
+	s.Rows = slices.DeleteFunc(s.Rows, func(row table.Row) bool {
+		return slices.Equal(row.Cells, t.Header.Cells) || s.takeUnits(row) || !strings.ContainsFunc(s.line(row), isAlphanumeric)
+	})
+	if len(s.Rows) > maxRows {
+		return nil, tooManyItems()
+	}
+	titles := strings.Join(strings.SplitN(text, "\n", t.Header.Line)[:t.Header.Line-1], " ")
 	if mark := r.otherCurrency(r.marksIn(titles, nil)); mark != "" {
 		s.stated = []string{mark}
 	}
@@ -91,12 +95,27 @@ func (r *reader) openSheet(data []byte) (*sheet, error) {
 }
 
 const (
-	maxTitles     = 256 << 10 // bytes in which the headings are looked for
-	maxTitleCells = 50000
-	maxRows       = 3 * MaxItems // leaves room for subtotals and notes
+	maxTitles  = 256 << 10      // bytes in which the headings are looked for
+	maxColumns = 1 << 14        // as in a spreadsheet
+	maxLines   = 100 * MaxItems // a cell can hold many
+	maxRows    = 3 * MaxItems   // leaves room for subtotals and notes
 )
 
+// tooLong refuses a table before it is parsed.
+func tooLong(text string) bool {
+	n := 0
+	for l := range strings.Lines(text) {
+		if strings.ContainsFunc(l, isAlphanumeric) {
+			n++
+		}
+	}
+	return n > maxLines
+}
+
 func (r *reader) fieldsNamed(cells []string) int {
+	if len(cells) > maxColumns {
+		return 0
+	}
 	named := map[string]bool{}
 	for _, cell := range cells {
 		if k := r.key(cell); k.role == fieldKey {
@@ -106,21 +125,28 @@ func (r *reader) fieldsNamed(cells []string) int {
 	return len(named)
 }
 
+// takeUnits takes a first row that holds only the columns' currencies.
+func (s *sheet) takeUnits(row table.Row) bool {
+	if row.Line != s.Header.Line+1 || hasDigit(s.line(row)) {
+		return false
+	}
+	taken := false
+	for i, cell := range row.Cells[:min(len(row.Cells), len(s.keys))] {
+		if mark := strings.Trim(cell, "()[]"); s.keys[i].field.Type == pods.Money && s.origin(mark) != unmarked {
+			s.keys[i].mark, taken = mark, true
+		}
+	}
+	return taken
+}
+
 // learn finds the file's habit from the cells that can be read only one way.
 func (s *sheet) learn() {
 	for _, row := range s.Rows {
 		s.narrowest = min(s.narrowest, len(row.Cells))
 		for i, cell := range row.Cells[:min(len(row.Cells), len(s.keys))] {
-			switch f := s.keys[i].field; {
-			case len(cell) > maxWords:
-			case isNumeric(f):
-				if n, ok := s.parseSum(clean(cell)); ok {
-					s.habit.seeNumber(n.digits)
-				}
-			case f.Type == pods.Date:
-				if d, ok := wholeDate(clean(cell)); ok {
-					s.habit.seeDate(d)
-				}
+			s.see(&s.habit, s.keys[i].field, cell)
+			if unicode.IsLetter(firstRune(cell)) {
+				s.wordy[i] = true
 			}
 		}
 	}
@@ -154,42 +180,3 @@ func (s *sheet) record(row table.Row) (record, error) {
 }
 
 func (s *sheet) line(row table.Row) string { return strings.Join(row.Cells, string(s.Delimiter)) }
-
-var splitNumber = regexp.MustCompile(`^[^.,]*\d\x00(\d\d?|\d{3}(\.\d+)?)\D{0,4}$`)
-
-// shifted says why a row's cells may not be under their headings.
-func (s *sheet) shifted(row table.Row) string {
-	width, cells := len(s.keys), row.Cells
-	uneven := fmt.Sprintf("line %d has %d cells under %d headings, so its values may be in the wrong columns", row.Line, len(cells), width)
-	for width > 0 && clean(s.Header.Cells[width-1]) == "" {
-		width--
-	}
-	switch {
-	case len(cells) > len(s.keys) && (filled(cells[len(s.keys):]) > 0 || s.narrowerRow(row)):
-		return uneven
-	case len(cells) < width && slices.ContainsFunc(s.keys[len(cells):], func(k key) bool { return isNumeric(k.field) && !k.field.Optional }):
-		return uneven
-	}
-	for i := 0; s.Delimiter == ',' && i+1 < min(len(cells), len(s.keys)); i++ {
-		next := s.keys[i+1].field
-		suspect := len(cells) > len(s.keys) || len(cells) > s.narrowest || i+1 == width || next.Type == pods.Choice && !slices.Contains(next.Options, cells[i+1])
-		if suspect && isNumeric(s.keys[i].field) && !isNumeric(next) && splitNumber.MatchString(cells[i]+"\x00"+cells[i+1]) {
-			return fmt.Sprintf("line %d has %s, which may be one number that its comma split in two", row.Line, quote(cells[i]+","+cells[i+1]))
-		}
-	}
-	return ""
-}
-
-// narrowerRow tells a stray comma from a delimiter that ends every row.
-func (s *sheet) narrowerRow(row table.Row) bool {
-	return slices.ContainsFunc(s.Rows, func(other table.Row) bool { return len(other.Cells) < len(row.Cells) })
-}
-
-func filled(cells []string) (n int) {
-	for _, cell := range cells {
-		if clean(cell) != "" {
-			n++
-		}
-	}
-	return n
-}

@@ -40,7 +40,13 @@ func currenciesOf(mark string) vocabulary {
 		return " PLN "
 	case "kc":
 		return " CZK "
-	case "sfr", "francs", "franken":
+	case "ft":
+		return " HUF "
+	case "lei":
+		return " RON "
+	case "tl":
+		return " TRY "
+	case "fr", "sfr", "francs", "franken":
 		return " CHF "
 	case "euro", "euros":
 		return " EUR "
@@ -116,6 +122,7 @@ func (r *reader) inCurrency(v cases.Value, stated string) cases.Value {
 
 var (
 	markWord       = regexp.MustCompile(`[\p{L}\p{Sc}]+`)
+	runsInto       = regexp.MustCompile(`^[.,/-][\pL\d]`)
 	statesCurrency = regexp.MustCompile(`(?i)(\(|\b(in|en|currency|währung|devise|moneda|valuta)\b[\s:]*)$`)
 )
 
@@ -132,14 +139,14 @@ func (r *reader) marksIn(line string, figures []figure) []string {
 			continue
 		}
 		onSum := len(figures) > 0 && figures[0].start <= at[0] && strings.ContainsAny(figures[0].digits, ".,")
-		if onSum || isSymbol(lastRune(mark)) || majorMarks.has(mark) || statesCurrency.MatchString(line[max(0, at[0]-20):at[0]]) {
+		if onSum || isSymbol(lastRune(mark)) || majorMarks.has(mark) && !runsInto.MatchString(line[at[1]:]) || statesCurrency.MatchString(line[max(0, at[0]-20):at[0]]) {
 			marks = append(marks, mark)
 		}
 	}
 	return marks
 }
 
-// These mean a currency wherever they stand.
+// These mean a currency wherever they stand alone.
 const majorMarks vocabulary = " AUD CHF CNY CZK DKK EUR GBP HKD IDR INR JPY MYR NOK NZD PLN RM SEK SGD THB USD ZAR "
 
 // otherCurrency gives the mark of a currency that is at least as common among

@@ -141,7 +141,7 @@ func wholeDate(words string) (dateText, bool) {
 		return dateText{}, false
 	}
 	d := found[0]
-	return d, leadsToValue(words[:d.start]) && timeOfDay.MatchString(strings.Map(plainMarks, words[d.end:]))
+	return d, leadsToValue(words[:d.start]) && timeOfDay.MatchString(words[d.end:])
 }
 
 func calendarDay(year, month, day int) (string, bool) {

@@ -16,7 +16,10 @@ import (
 	"github.com/podwright/podwright/pods/table"
 )
 
-const jsonShapes = "send an object of fields, an array of such objects, or an object with items"
+const (
+	jsonShapes = "send an object of fields, an array of such objects, or an object with items"
+	maxKeys    = 100 * MaxItems
+)
 
 // A node is a JSON value with its place. Objects are walked, not decoded into
 // maps, so that a repeated key is seen.
@@ -90,7 +93,18 @@ func (r *reader) json(data []byte) (content, error) {
 	if err != nil {
 		return content{}, err
 	}
-	j := &jsonFile{reader: r}
+	// The first pass learns how the file writes its numbers and dates.
+	first := &jsonFile{reader: r}
+	if _, err := first.read(root); err != nil {
+		return content{}, err
+	}
+	// A program may have written "1.234" with a point, whatever the locale.
+	first.habit.point = first.habit.point || r.locale.comma && !first.habit.comma
+	first.habit.comma = first.habit.comma || r.locale.comma
+	return (&jsonFile{reader: r, habit: first.habit}).read(root)
+}
+
+func (j *jsonFile) read(root node) (_ content, err error) {
 	whole, list := record{}, &root
 	if root.raw[0] != '[' {
 		if whole, list, err = j.object(root); err != nil {
@@ -99,23 +113,25 @@ func (r *reader) json(data []byte) (content, error) {
 	}
 	j.found.requester = whole.requester
 	if list == nil {
-		j.found.items = []cases.Item{{Row: 1, Values: r.statedIn(whole)}}
+		j.found.items = []cases.Item{{Row: 1, Values: j.statedIn(whole)}}
 	} else if err := list.each(func(n node) error { return j.item(n, whole) }); err != nil {
 		return content{}, err
 	}
 	switch {
 	case len(j.found.items) == 0:
 		return content{}, fmt.Errorf("line %d: the list of items is empty; give at least one", list.line)
-	case !j.known && r.needsValues():
-		return content{}, fmt.Errorf("line %d: no key is a field of this job; use the keys %s", root.line, r.fieldNames())
+	case !j.known && j.needsValues():
+		return content{}, fmt.Errorf("line %d: no key is a field of this job; use the keys %s", root.line, j.fieldNames())
 	}
 	return j.found, nil
 }
 
 type jsonFile struct {
 	*reader
-	found content
-	known bool // some key is a field
+	found   content
+	habit   habit
+	members int
+	known   bool // some key is a field
 }
 
 // item adds an element of the list, with what the object around it says.
@@ -150,9 +166,7 @@ func (j *jsonFile) inherit(values cases.Values, f pods.Field, v cases.Value) {
 		put(values, f.Name, v)
 	case has:
 	case f.Name == j.job.Total:
-		unsure := doubt("%s is given for the whole request, and not for this item", quote(v.Source.Words))
-		unsure.Source = v.Source
-		values[f.Name] = unsure
+		values[f.Name] = doubted(v, "%s is given for the whole request, and not for this item", quote(v.Source.Words))
 	default:
 		values[f.Name] = v
 	}
@@ -165,6 +179,9 @@ func (j *jsonFile) object(n node) (rec record, list *node, err error) {
 	}
 	rec.values = cases.Values{}
 	err = n.each(func(member node) error {
+		if j.members++; j.members > maxKeys {
+			return fmt.Errorf("%w of %d keys a file; send only the job's fields", ErrLimit, maxKeys)
+		}
 		k := j.key(member.key)
 		isList := keyOf(member.key) == "items" && (k.role != fieldKey || member.raw[0] == '[')
 		j.known = j.known || k.role == fieldKey
@@ -187,18 +204,18 @@ func (j *jsonFile) object(n node) (rec record, list *node, err error) {
 	return rec, list, err
 }
 
-func (r *reader) jsonValue(f pods.Field, n node) cases.Value {
+func (j *jsonFile) jsonValue(f pods.Field, n node) cases.Value {
 	words := n.words()
 	switch first := n.raw[0]; {
 	case first == '{' || first == '[':
 		return doubt("%s is not a single value", quote(words))
 	case first == '"' || !isNumeric(f):
-		// A program may have written "1.234" with a point, whatever the locale.
-		return r.value(f, words, habit{point: r.locale.comma, comma: r.locale.comma})
+		j.see(&j.habit, f, words)
+		return j.value(f, words, j.habit)
 	}
 	if len(words) <= maxDigits {
 		if d, err := decimal.NewFromString(words); err == nil && d.Exponent() >= -maxDigits && int(d.Exponent())+d.NumDigits() <= maxDigits {
-			return cases.Value{Text: r.spell(f, d)}
+			return cases.Value{Text: j.spell(f, d)}
 		}
 	}
 	return doubt("%s is not a number of at most %d digits", quote(words), maxDigits)

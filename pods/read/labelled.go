@@ -150,6 +150,9 @@ var count = regexp.MustCompile(`^\d{1,4}$`)
 
 func codeInProse(l line, at label, rest string) (cases.Value, bool) {
 	name := l.text[at.start:at.end]
+	if namesCode(name) {
+		rest = strings.TrimPrefix(rest, ".")
+	}
 	m := codeAfter.FindStringSubmatch(rest)
 	if m == nil || !hasDigit(m[2]) || codeWords.has(fold(name)) && !l.opens(at) { // "phone number"
 		return cases.Value{}, false

@@ -2,6 +2,7 @@ package read
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	_ "image/gif" // for the size of a logo
 	_ "image/jpeg"
@@ -63,8 +64,13 @@ func isTrimming(p *enmime.Part) bool {
 	return size.Height <= maxLogoHeight
 }
 
+const maxHTML = 5 << 20
+
 // htmlText gives a page's words, with each row of a table on its own line.
 func htmlText(page string) (string, error) {
+	if len(page) > maxHTML {
+		return "", fmt.Errorf("more than %d MB of HTML is too much for one document", maxHTML>>20)
+	}
 	root, err := html.Parse(strings.NewReader(page))
 	if err != nil {
 		return "", err

@@ -5,6 +5,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/podwright/podwright/pods"
 )
 
 // A habit is how numbers and dates are written, by a locale or by a file's
@@ -28,6 +30,21 @@ func habitOf(locale string) habit {
 	h.monthFirst = monthFirstRegions.has(region.String())
 	h.dayFirst = !h.monthFirst && !openOrderRegions.has(region.String())
 	return h
+}
+
+// see learns from words that are meant to be one value of a field.
+func (r *reader) see(h *habit, f pods.Field, words string) {
+	switch {
+	case len(words) > maxWords:
+	case isNumeric(f):
+		if s, ok := r.parseSum(clean(words)); ok {
+			h.seeNumber(s.digits)
+		}
+	case f.Type == pods.Date:
+		if d, ok := wholeDate(clean(words)); ok {
+			h.seeDate(d)
+		}
+	}
 }
 
 // seeNumber learns from digits whose decimal mark is beyond doubt.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
 	"github.com/shopspring/decimal"
 
 	"github.com/podwright/podwright/pods"
@@ -24,7 +25,7 @@ func (q *request) mail(at, depth int) error {
 	if depth > MaxForwards {
 		return fmt.Errorf("%s: %w of %d levels of forwarded mail; send the innermost mail itself", name, ErrLimit, MaxForwards)
 	}
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.MaxMIMEParts(maxParts),
+	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(withCharset), enmime.MaxMIMEParts(maxParts),
 		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
 	root, err := parser.ReadParts(bytes.NewReader(q.Documents[at].Data))
 	if _, over := errors.AsType[*enmime.TooManyPartsError](err); over {
@@ -52,6 +53,16 @@ func (q *request) mail(at, depth int) error {
 		return q.supply(at, content{items: []cases.Item{item}})
 	}
 	return nil
+}
+
+// withCharset takes text with no charset as UTF-8. The parser would otherwise
+// guess one, and change an attachment's bytes.
+func withCharset(header string) (string, map[string]string, []string, error) {
+	media, params, invalid, err := mediatype.Parse(header)
+	if err == nil && params != nil && params["charset"] == "" && strings.HasPrefix(media, "text/") {
+		params["charset"] = "utf-8"
+	}
+	return media, params, invalid, err
 }
 
 func sender(root *enmime.Part) string {
@@ -129,8 +140,7 @@ func (q *request) unmatchedTotal(m letter, holders []int) (cases.Item, bool) {
 	p := q.newPage(text)
 	for _, c := range p.claims(total) {
 		if c.weight >= firm && !slices.ContainsFunc(known, func(n decimal.Decimal) bool { return c.value.Doubt == "" && n.Equal(c.amount) }) {
-			v := doubt("the mail says %s, but its attachments come to %s", quote(c.value.Source.Words), q.spell(total, sum))
-			v.Source, v.Original = c.value.Source, c.value.Original
+			v := doubted(c.value, "the mail says %s, but its attachments come to %s", quote(c.value.Source.Words), q.spell(total, sum))
 			values := p.values()
 			values[total.Name] = v
 			return cases.Item{Values: values}, true

@@ -27,13 +27,15 @@ var (
 	grouped = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(_\d{3})+|[1-9]\d?(_\d\d)+_\d{3})$`)
 )
 
-// plainMarks gives each kind of space, minus and apostrophe one spelling.
+// plainMarks gives each kind of space, minus, apostrophe and digit one spelling.
 func plainMarks(r rune) rune {
 	switch {
 	case unicode.IsSpace(r):
 		return ' '
 	case r == '−' || r == '–' || r == '‒' || r == '‑':
 		return '-'
+	case r >= '！' && r <= '～': // full-width forms
+		return r - '！' + '!'
 	case r == '’':
 		return '\''
 	}

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -61,8 +62,11 @@ func (r *reader) newPage(text string) *page {
 		if l.text == "" {
 			continue
 		}
+		if strings.ContainsRune(l.text, unicode.ReplacementChar) {
+			l.text = lostMark.ReplaceAllString(l.text, "${2}¤${1}")
+		}
 		l.labels, l.dates = r.labelsIn(l.text), datesIn(l.text)
-		l.figures = r.figures(withoutDates(l))
+		l.figures = r.figures(masked(l))
 		for _, f := range l.figures {
 			if hasCents(f) {
 				p.habit.seeNumber(f.digits)
@@ -80,8 +84,15 @@ func (r *reader) newPage(text string) *page {
 	return p
 }
 
-func withoutDates(l line) string {
-	text := []byte(l.text)
+var (
+	leaders = regexp.MustCompile(`\.{2,}`)
+	// A character that was lost beside a sum may have been any currency's.
+	lostMark = regexp.MustCompile(`\x{fffd}+( ?\d)|(\d ?)\x{fffd}+`)
+)
+
+// masked hides dates and rows of dots, which are no part of a sum.
+func masked(l line) string {
+	text := leaders.ReplaceAllFunc([]byte(l.text), func(dots []byte) []byte { return bytes.Repeat([]byte("_"), len(dots)) })
 	for _, d := range l.dates {
 		if d.year != noYear {
 			copy(text[d.start:], strings.Repeat("_", d.end-d.start))

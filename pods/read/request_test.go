@@ -60,6 +60,7 @@ func TestMail(t *testing.T) {
 		{forwarded(read.MaxForwards), "amount=4.00"},
 		{"Content-Type: text/html; charset=iso-8859-1\n\n<style>p{}</style><table><tr><td>Subtotal</td><td>3.00</td></tr>" +
 			"<tr><td><b>Total</b></td><td><s>\xa35.00</s> <b>\xa34.00</b></td></tr><tr><td>Date</td><td>5 Jan 2026</td></tr></table>", "amount=4.00 date=2026-01-05"},
+		{"Content-Type: text/plain\n\nTotal \x804.00", "amount=?¤4.00"},
 		{"Date: Mon, 5 Jan 2026 10:00:00 +0000\nSubject: 5 Jan 2026\n\nHello", ""},
 	})
 	expect(t, support(), "m.eml", []sample{
@@ -75,6 +76,15 @@ func TestMailHeaders(t *testing.T) {
 	}
 	if d := got.Documents; len(d) != 2 || !d[0].File.Supporting || d[0].File.Media != "message/rfc822" || d[1].File.Name != "a.txt" {
 		t.Errorf("%+v", d)
+	}
+}
+
+func TestAttachmentsKeepTheirBytes(t *testing.T) {
+	for _, data := range []string{"Total £4.00\r\n", "Total \xa34.00", "\xff\xfeT\x00o\x00"} {
+		text := strings.Replace(attached("a.txt", data), "application/octet-stream", "text/plain", 1)
+		if got := request(t, british(), file("m.eml", mailOf("", text)), file("b.txt", data)).Documents; len(got) != 2 || string(got[1].Data) != data {
+			t.Errorf("%q: %d documents, the second %q", data, len(got), got[1].Data)
+		}
 	}
 }
 

@@ -23,7 +23,9 @@ func TestJSON(t *testing.T) {
 		{`[{"amount": 1, "requester": "a"}, {"requester": "b"}]`, `error: both "a" and "b"`},
 	})
 	expect(t, claims("de-DE", "EUR"), "r.json", []sample{
-		{`[{"amount": 1.234}, {"amount": "1.234"}, {"amount": "1.234,5"}]`, "amount=1.234 | amount=? | amount=1234.50"},
+		{`[{"amount": 1.234}, {"amount": "1.234"}]`, "amount=1.234 | amount=?"},
+		{`[{"amount": "1.234"}, {"amount": "1.234,5"}]`, "amount=1234.00 | amount=1234.50"},
+		{`[{"date": "1/5/2026"}, {"date": "1/25/2026"}]`, "date=? | date=?"},
 	})
 	expect(t, quotes(), "r.json", []sample{
 		{`{"customer": "A", "items": [{"price": 1, "line_price": 9}, {"customer": "B"}]}`, "customer=A price=1.00 | customer=?"},
@@ -60,6 +62,10 @@ func TestCSVGuessesNothing(t *testing.T) {
 		{"date\n03/04/2026\n04/25/2026\n", "date=? | date=?"},
 		{"amount,currency\n5,GBP\n6,EUR\n", "amount=5.00 | amount=?6 EUR"},
 		{"date,Amount (EUR)\n,5\n", "amount=?5 EUR"},
+		{"date,amount\n,€\n,5\n", "amount=?5 €"},
+		{"merchant,date,amount\nShop,2026-01-05,€5\nTotal Fitness,,7\n", "amount=?€5 date=2026-01-05 merchant=Shop | amount=7.00 merchant=Total Fitness"},
+		{"merchant,date,amount\nShop,2026-01-05,5\nTotal,5\n---\n", "amount=5.00 date=2026-01-05 merchant=Shop"},
+		{"date,amount\nTotal,5\n2026-01-05,5\n", "amount=? date=? | amount=5.00 date=2026-01-05"},
 		{"All sums in EUR\ndate,amount\n,5\n", "amount=?5 EUR"},
 		{"merchant,date,amount\nShop,2026-01-05,5\nTotal,2026-01-06,7\n", "amount=5.00 date=2026-01-05 merchant=Shop | amount=7.00 date=2026-01-06 merchant=Total"},
 		{"merchant,amount\nA,5\nB,7\nTotal for January,12\n", "amount=5.00 merchant=A | amount=7.00 merchant=B"},

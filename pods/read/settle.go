@@ -39,18 +39,16 @@ func unclear(f pods.Field, c claim) cases.Value {
 	if c.value.Doubt != "" {
 		return c.value
 	}
-	v := doubt("%s says %s, which may not be the %s", c.value.Source.Where, quote(c.value.Source.Words), strings.ReplaceAll(f.Name, "_", " "))
-	v.Source = c.value.Source
-	return v
+	return doubted(c.value, "%s says %s, which may not be the %s", c.value.Source.Where, quote(c.value.Source.Words), strings.ReplaceAll(f.Name, "_", " "))
 }
 
 func (b *bill) settle(f pods.Field, claims, sure []claim) []cases.Value {
 	if slices.ContainsFunc(sure, func(c claim) bool { return c.value.Doubt != "" }) {
 		return valuesOf(sure)
 	}
-	// A weak claim counts if the payment bears it out.
+	// A weak claim counts if the payment or the arithmetic bears it out.
 	standing := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool {
-		return c.weight == weak && (c.value.Doubt != "" || !b.pays(c)) || b.handedOver(c) && len(claims) > 1
+		return c.weight == weak && (c.value.Doubt != "" || !b.pays(c) && !b.followsSubtotal(c)) || b.handedOver(c) && len(claims) > 1
 	})
 	if len(standing) == 0 {
 		return b.withoutLabel(f, claims)
@@ -102,41 +100,62 @@ func (b *bill) leadsTo(c, best claim) bool {
 	case b.between(c, best, tender):
 		return false
 	}
-	return b.change != nil && b.pays(best) || b.addsUp(c, best)
+	added, explained := b.adjustments(c, best)
+	paid := b.change != nil && b.pays(best) && (c.weight < best.weight || c.line+1 < best.line)
+	return explained && (paid || b.addsUp(c, added, best))
 }
 
-// addsUp reports whether the charges between two sums make up their difference.
-func (b *bill) addsUp(c, best claim) bool {
-	var added decimal.Decimal
+// adjustments adds up the taxes, fees and discounts between two sums. It fails
+// if goods stand there too.
+func (b *bill) adjustments(c, best claim) (added decimal.Decimal, ok bool) {
 	for _, e := range b.entries {
 		switch {
-		case e.line <= c.line || e.line >= best.line || e.kind != charge || e.amount.Equal(c.amount) || e.amount.Equal(best.amount):
+		case e.line <= c.line || e.line >= best.line || e.kind != charge:
 		case reliefWords.among(e.words):
 			added = added.Sub(e.amount.Abs())
+		case sumWords.among(e.words) && (e.amount.Equal(c.amount) || b.rounds(e.amount.Sub(best.amount))):
 		case extraWords.among(e.words) || taxWords.among(e.words):
 			added = added.Add(e.amount)
 		default:
-			return false
+			return added, false
 		}
 	}
+	return added, true
+}
+
+func (b *bill) addsUp(c claim, added decimal.Decimal, best claim) bool {
 	return !added.IsZero() && b.rounds(c.amount.Add(added).Sub(best.amount))
+}
+
+// followsSubtotal reports whether a sum is a subtotal with its adjustments.
+func (b *bill) followsSubtotal(c claim) bool {
+	return slices.ContainsFunc(b.entries, func(e entry) bool {
+		if e.line >= c.line || !slices.Contains(e.words, "sub") && !slices.Contains(e.words, "subtotal") {
+			return false
+		}
+		subtotal := claim{line: e.line, amount: e.amount}
+		added, ok := b.adjustments(subtotal, c)
+		return ok && b.addsUp(subtotal, added, c)
+	})
 }
 
 // contradicts finds a line that speaks against the best sum: a payment of
 // something else, or a later sum that is greater.
 func (b *bill) contradicts(best claim, claims []claim) (cases.Source, bool) {
-	if b.change != nil && len(b.tenders) > 0 && !b.nearlyPays(best) {
-		return b.sourceOf(*b.change), true
-	}
-	if b.changes > 1 {
+	if b.changes > 1 || b.change != nil && len(b.tenders) > 0 && !b.nearlyPays(best) {
 		return b.sourceOf(*b.change), true
 	}
 	if b.change != nil && b.nearlyPays(best) {
 		return cases.Source{}, false
 	}
 	for _, c := range claims {
-		if c.weight == weak && c.value.Doubt == "" && c.amount.GreaterThan(best.amount) && !b.rounds(c.amount.Sub(best.amount)) && (c.line > best.line || !b.pays(best)) {
+		if c.weight == weak && c.value.Doubt == "" && c.amount.GreaterThan(best.amount) && !b.rounds(c.amount.Sub(best.amount)) && (c.line > best.line || !b.pays(best) && best.weight < final) {
 			return c.value.Source, true
+		}
+	}
+	for _, e := range b.tenders {
+		if e.line > best.line && cardWords.among(e.words) && e.amount.GreaterThan(best.amount.Abs()) && !b.nearlyPays(best) {
+			return b.sourceOf(e), true
 		}
 	}
 	return b.addedTo(best)

@@ -41,22 +41,23 @@ func (r *run) comesTo(name string, v cases.Value) bool {
 // tallies reports whether a row is an item, and counts it if so. A row of
 // totals that the items do not add up to is an error: a row may be missing.
 func (s *sheet) tallies(t *tally, row table.Row, values cases.Values) (bool, error) {
-	name, called, others := s.summed(values), s.calledTotal(row), s.descriptions(row)
+	name, called, others := s.summed(values), calledTotal(row), s.descriptions(row)
 	v := values[name]
 	adds := t.all.comesTo(name, v) || t.section.comesTo(name, v)
 	last := row.Line == s.Rows[len(s.Rows)-1].Line
 	bare := others == 0 && last && t.described == t.all.rows
+	named := others == 1 && t.all.rows > 0 && s.onlyTotalWords(row)
 	switch {
-	case called && others == 1 && (adds || v.Text == "" || t.all.unsure), bare && adds && t.all.rows > 1:
+	case named && (adds || v.Text == "" || t.all.unsure), (bare || called && others == 1) && adds && t.all.rows > 1:
 		t.section = run{}
 		return false, nil
-	case called && others == 1 && s.onlyTotalWords(row):
+	case named:
 		return false, fmt.Errorf("the row of totals says %s, but the rows above it add up to %s; correct it or remove it, or fill in the row if it is an item",
 			v.Text, s.spell(s.field(name), t.all.sums[name]))
-	case adds && (bare || called && (t.all.rows > 1 || last)):
-		unsure := doubt("line %d may be the total of the rows above it, and not an item", row.Line)
-		unsure.Source = v.Source
-		values[name] = unsure
+	case adds && (bare || called && (t.all.rows > 1 || last)), others == 1 && s.onlyTotalWords(row):
+		if v.Text != "" {
+			values[name] = doubted(v, "line %d may be a total of other rows, and not an item", row.Line)
+		}
 	}
 	for _, f := range s.job.Fields {
 		if v, ok := values[f.Name]; ok && isNumeric(f) {
@@ -83,27 +84,8 @@ func (s *sheet) summed(values cases.Values) string {
 	return ""
 }
 
-// calledTotal wants a total's word beside an empty cell, or in a column where
-// an item would have something else: "Total care plan" alone is an item.
-func (s *sheet) calledTotal(row table.Row) bool {
-	if s.onlyTotalWords(row) {
-		return true
-	}
-	for i, cell := range row.Cells[:min(len(row.Cells), len(s.keys))] {
-		if sumWords.among(wordsOf(cut(cell, maxWords))) && (s.keys[i].field.Type != pods.Text || s.lacksRequired(row)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *sheet) lacksRequired(row table.Row) bool {
-	for i, k := range s.keys {
-		if k.role == fieldKey && !k.field.Optional && (i >= len(row.Cells) || clean(row.Cells[i]) == "") {
-			return true
-		}
-	}
-	return false
+func calledTotal(row table.Row) bool {
+	return slices.ContainsFunc(row.Cells, func(cell string) bool { return sumWords.among(wordsOf(cut(cell, maxWords))) })
 }
 
 // onlyTotalWords reports whether a cell says "Total" or "Grand total", and no more.
@@ -125,7 +107,7 @@ func (s *sheet) descriptions(row table.Row) (n int) {
 		switch {
 		case words == "" || k.role == currencyKey || k.role == requesterKey:
 		case isNumeric(k.field) && !sumWords.among(wordsOf(words)) || isNumeric(k.field) && words[0] == '=':
-		case k.role == fieldKey || !isSum:
+		case k.field.Type == pods.Text || !isSum:
 			n++
 		}
 	}

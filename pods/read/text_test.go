@@ -69,6 +69,8 @@ func TestNoTotalIsGuessed(t *testing.T) {
 		"Subtotal 10.00\nCoffee 4.00",
 		"Amount\n4.00\nTea\n8.00",
 		"Coffee 4.00",
+		"Total 10.00\nCake 30.00\nTotal 30.00\nCash 40.00\nChange 10.00",
+		"Subtotal 100.00\nDiscount 10.00\nNet total 90.00\nVAT 18.00\nGross 108.00",
 	} {
 		if v := itemsOf(request(t, british(), file("r.txt", text)))[0].Values["amount"]; v.Text != "" {
 			t.Errorf("%q gave %s", text, v.Text)

@@ -79,7 +79,7 @@ func (r *reader) value(f pods.Field, words string, seen habit) cases.Value {
 		}
 		return r.sumValue(f, s, seen)
 	case pods.Date:
-		d, ok := wholeDate(words)
+		d, ok := wholeDate(strings.Map(plainMarks, words))
 		if !ok {
 			return doubt("%s is not a date", quote(words))
 		}
@@ -148,6 +148,12 @@ func valueOf(text string, err error) cases.Value {
 
 func doubt(format string, args ...any) cases.Value {
 	return cases.Value{Doubt: fmt.Sprintf(format, args...)}
+}
+
+// doubted withdraws a value and keeps its source.
+func doubted(v cases.Value, format string, args ...any) cases.Value {
+	v.Text, v.Doubt = "", fmt.Sprintf(format, args...)
+	return v
 }
 
 func sourced(v cases.Value, kind cases.SourceKind, where, words string) cases.Value {

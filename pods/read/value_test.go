@@ -20,7 +20,7 @@ func TestValue(t *testing.T) {
 		want    map[string]string // an error's cause begins with !
 	}{
 		{gb, pods.Money, map[string]string{
-			"42,90": "42.90", "1.234,56": "1234.56", "1,234": "1234.00", "1'234.5": "1234.50", "1,23,456.00": "123456.00",
+			"42,90": "42.90", "４２．９": "42.90", "1.234,56": "1234.56", "1,234": "1234.00", "1'234.5": "1234.50", "1,23,456.00": "123456.00",
 			"(£5)": "-5.00", "5.00-": "-5.00", "−5": "-5.00", ".5": "0.50", "GBP 5": "5.00", "0.125": "0.125",
 			"1.234": "!could be 1.234 or 1234", "€5": "!not GBP; give the sum in GBP", "$5": "!not GBP", "5 usd": "!not GBP",
 			"1,2,3": "!not a number", "1e3": "!not a number", "--5": "!not a number", "12 34": "!not a number", "50p": "!not a number", " ": "!nothing",
@@ -53,6 +53,9 @@ func TestValue(t *testing.T) {
 
 func significant(s string) string {
 	return strings.Trim(strings.Map(func(r rune) rune {
+		if r >= '０' && r <= '９' {
+			return r - '０' + '0'
+		}
 		if r < '0' || r > '9' {
 			return -1
 		}
@@ -69,7 +72,7 @@ func FuzzAmount(f *testing.F) {
 		field := pods.Field{Type: pods.Money}
 		want := decimal.New(cents, -2).StringFixed(2)
 		for _, c := range []*pods.Charter{british(), claims("de-DE", "EUR")} {
-			if got, err := read.Value(c, field, typed); err == nil && significant(got) != significant(typed) {
+			if got, err := read.Value(c, field, typed); err == nil && !strings.Contains(typed, "\x1b") && significant(got) != significant(typed) {
 				t.Errorf("%q gave %s", typed, got)
 			}
 			for _, spelling := range []string{want, strings.Replace(want, ".", ",", 1)} {
