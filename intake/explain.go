@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/podwright/podwright/pods"
@@ -125,17 +126,23 @@ func duties(j *pods.Job, p pods.Person, manages bool) []string {
 	if p.Owner {
 		duties = append(duties, "owns the pod")
 	}
-	for i, l := range j.Approvals {
-		switch {
-		case slices.Contains(l.By, p.ID):
-			duties = append(duties, fmt.Sprintf("approves at level %d", i+1))
-		case manages && slices.Contains(l.By, pods.RequesterManager):
-			duties = append(duties, fmt.Sprintf("approves for their own staff at level %d", i+1))
+	at := func(duty string, sits func(pods.Level) bool) {
+		var numbers []string
+		for i, l := range j.Approvals {
+			if sits(l) {
+				numbers = append(numbers, strconv.Itoa(i+1))
+			}
 		}
-		if slices.Contains(l.Else, p.ID) || manages && slices.Contains(l.Else, pods.RequesterManager) {
-			duties = append(duties, fmt.Sprintf("stands in at level %d", i+1))
+		if len(numbers) == 1 {
+			duties = append(duties, duty+" at level "+numbers[0])
+		} else if len(numbers) > 1 {
+			duties = append(duties, duty+" at levels "+join(numbers, "and"))
 		}
 	}
+	asManager := func(names []string) bool { return manages && slices.Contains(names, pods.RequesterManager) }
+	at("approves", func(l pods.Level) bool { return slices.Contains(l.By, p.ID) })
+	at("approves for their own staff", func(l pods.Level) bool { return asManager(l.By) && !slices.Contains(l.By, p.ID) })
+	at("stands in", func(l pods.Level) bool { return slices.Contains(l.Else, p.ID) || asManager(l.Else) })
 	if j.Ask == p.ID {
 		duties = append(duties, "answers questions")
 	}

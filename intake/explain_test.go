@@ -40,7 +40,7 @@ func TestExplainJSON(t *testing.T) {
 	same(t, "people", []named{
 		{"lead", "Operations Lead owns the pod."},
 		{"manager", "Workshop Manager approves at level 1."},
-		{"director", "Managing Director stands in at level 1 and approves at level 2."},
+		{"director", "Managing Director approves at level 2 and stands in at level 1."},
 	}, got.Members[7:])
 	same(t, "tools", 3, len(got.Tools))
 	contains(t, got.Tools[2].Reason, "Scanned paperwork.", "Nothing in the pod uses it.")

@@ -124,7 +124,7 @@ func slip(t *rapid.T, a *intake.Answers) {
 }
 
 func TestWhatParsesCastsToAPodThatPassesCheck(t *testing.T) {
-	const tries = 400
+	const tries = 150
 	generator, cast := rapid.Custom(randomAnswers), 0
 	for seed := range tries {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/podwright/podwright/pods"
 )
@@ -32,7 +33,7 @@ func tools(p *pods.Pod) []Tool {
 // usersOf names the members that call a system or take requests from it.
 func usersOf(p *pods.Pod, system string) []string {
 	triggers := slices.ContainsFunc(p.Triggers, func(t pods.Trigger) bool { return t.System == system })
-	receives := slices.ContainsFunc(p.Job.SendTo, func(r pods.Recipient) bool { return r.To == system })
+	receives := slices.ContainsFunc(p.Job.SendTo, func(r pods.Recipient) bool { return route(&p.Charter, r.To) == system })
 	drafts := slices.ContainsFunc(p.Job.Fields, func(f pods.Field) bool { return slices.Contains(f.Uses, system) })
 	carries := carriesMessages(&p.Charter, system)
 	var users []string
@@ -44,6 +45,18 @@ func usersOf(p *pods.Pod, system string) []string {
 		}
 	}
 	return users
+}
+
+// route names the system through which a recipient gets the result, if that is
+// known before there is a case.
+func route(c *pods.Charter, to string) string {
+	if person, ok := c.Person(to); ok {
+		return c.Reach(person)
+	}
+	if strings.HasPrefix(to, pods.FieldPrefix) {
+		return c.Mailbox()
+	}
+	return to
 }
 
 func carriesMessages(c *pods.Charter, system string) bool {
@@ -89,7 +102,7 @@ func publicAddress(p *pods.Pod) PublicAddress {
 	var needs []string
 	for _, t := range p.Triggers {
 		if t.Kind == pods.WebhookTrigger || t.Kind == pods.FormTrigger {
-			needs = append(needs, "the "+string(t.Kind)+" "+t.Name)
+			needs = append(needs, "the "+string(t.Kind)+" “"+t.Name+"”")
 		}
 	}
 	for _, s := range p.Systems {

@@ -190,7 +190,9 @@ func wireWords(w pods.Wire) string {
 	switch {
 	case w.MaxRounds == 1:
 		words += ", once at most"
-	case w.MaxRounds > 1:
+	case w.MaxRounds == 2:
+		words += ", twice at most"
+	case w.MaxRounds > 2:
 		words += fmt.Sprintf(", %d times at most", w.MaxRounds)
 	}
 	return words
