@@ -32,7 +32,7 @@ func ReadFiles(fsys fs.FS) (Files, error) {
 		return nil, err
 	}
 	var pod Pod
-	Decode(FileName, data, &pod)
+	_, _ = Decode(FileName, data, &pod) // Parse reports the findings
 	if name, ok := staffPath(pod.People.File); ok {
 		names = append(names, name)
 	}
