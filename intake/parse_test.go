@@ -99,5 +99,6 @@ func TestTheManualsExampleCasts(t *testing.T) {
 	example, _, _ = strings.Cut(example, "```")
 	a, findings := intake.Parse(intake.FileName, []byte(example), reader(nil))
 	same(t, "findings", pods.Findings{}, findings)
-	castAndCheck(t, a, nil)
+	_, findings = castAndCheck(t, a, nil)
+	same(t, "warnings", pods.Findings{}, findings)
 }
