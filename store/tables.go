@@ -61,6 +61,8 @@ type Current struct {
 	Head    ledger.Head `json:"head"`
 	// Unreviewed is set until the waiting cases have been brought up to date with Version.
 	Unreviewed bool `json:"unreviewed,omitempty"`
+	// Unqueued is set until the earlier cases have made their claims under a changed same_when.
+	Unqueued bool `json:"unqueued,omitempty"`
 }
 
 // Tree is the sealed part of the ledger. It changes with every Seal.

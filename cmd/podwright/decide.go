@@ -61,7 +61,7 @@ func (a *app) answerCommand() *cobra.Command {
 		},
 	})
 	asFlag(cmd, &answer.By)
-	cmd.Flags().StringArrayVar(&set, "set", nil, "a value, as `FIELD=VALUE`; may be repeated")
+	cmd.Flags().StringArrayVar(&set, "set", nil, "a value, as `FIELD=VALUE` or ITEM.FIELD=VALUE; may be repeated")
 	cmd.Flags().IntVar(&item, "item", 0, "the item that the values are for, from 1")
 	cmd.Flags().StringArrayVar(&answer.Supporting, "supporting", nil, "a `FILE` of the case that supplies no item")
 	cmd.Flags().StringVar(&answer.Note, "note", "", "words for the approvers")
@@ -79,7 +79,7 @@ func (a *app) decideCommand() *cobra.Command {
 			d.Word, d.Via = cases.Word(strings.ToLower(args[1])), viaTerminal()
 			return a.acting(ctx, args[0], func(f *folder, id string) (_ desk.View, err error) {
 				if d.Word == cases.Approve && d.Digest == "" {
-					if d.Digest, err = a.showToApprove(ctx, f, id); err != nil {
+					if d.Digest, err = a.showToApprove(ctx, f, id, d.By); err != nil {
 						return desk.View{}, err
 					}
 				}
@@ -94,13 +94,13 @@ func (a *app) decideCommand() *cobra.Command {
 }
 
 // showToApprove returns the digest of what the person saw and confirmed.
-func (a *app) showToApprove(ctx context.Context, f *folder, id string) (string, error) {
+func (a *app) showToApprove(ctx context.Context, f *folder, id, by string) (string, error) {
 	if !a.terminal {
 		return "", cases.Refusal("off a terminal, approve needs --digest, so that the approval is of content that someone saw")
 	}
-	v, err := f.Show(ctx, id)
-	if err != nil || v.Waiting == nil || v.Waiting.Kind != cases.ApprovalWait {
-		return v.Digest, err // Decide says what stands in the way
+	v, err := f.ToApprove(ctx, id, by)
+	if err != nil {
+		return "", err
 	}
 	showCase(a.err, v)
 	return v.Digest, a.confirm(ctx, "\nApprove exactly this?")

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,6 +57,11 @@ func (a *app) submit(ctx context.Context, req desk.Request) error {
 		if err != nil {
 			return err
 		}
+		for i, u := range req.Uploads {
+			if first := slices.IndexFunc(req.Uploads, func(o read.Upload) bool { return bytes.Equal(o.Data, u.Data) }); first < i {
+				a.say("%s is the same file as %s, and counts once.", u.Name, req.Uploads[first].Name)
+			}
+		}
 		if receipt.Repeat {
 			a.say("This request came before, so no new case was opened. If it is a new one, give it a --key of its own.")
 		} else {
@@ -74,7 +82,15 @@ func typed(pairs []string, item int) ([]desk.Typed, error) {
 		if !ok {
 			return nil, fmt.Errorf("--set %q is not FIELD=VALUE", pair)
 		}
-		all = append(all, desk.Typed{Ref: pods.Ref{Item: item, Field: strings.TrimSpace(field)}, Text: text})
+		ref := pods.Ref{Item: item, Field: strings.TrimSpace(field)}
+		if number, name, ok := strings.Cut(ref.Field, "."); ok {
+			n, err := strconv.Atoi(number)
+			if err != nil || n < 1 {
+				return nil, fmt.Errorf("--set %q is not FIELD=VALUE or ITEM.FIELD=VALUE, with items counted from 1", pair)
+			}
+			ref = pods.Ref{Item: n, Field: name}
+		}
+		all = append(all, desk.Typed{Ref: ref, Text: text})
 	}
 	return all, nil
 }

@@ -20,7 +20,7 @@ func (t Turn) inspect(ctx context.Context) (breaches, cases.Known, error) {
 		lookup.Traits = append(lookup.Traits, s.row)
 	}
 	if !t.Case.Rehearsal {
-		lookup.Claims = slices.DeleteFunc(append(t.sourceKeys(), t.quotaKeys()...), func(key string) bool { return key == "" })
+		lookup.Claims = slices.DeleteFunc(slices.Concat(t.sourceKeys(), t.quotaKeys(), t.supportingKeys()), func(key string) bool { return key == "" })
 	}
 	k, err := t.Look(ctx, lookup)
 	if err == nil && !t.Case.Rehearsal {
@@ -55,7 +55,7 @@ func (t Turn) check(ctx context.Context) error {
 	}
 	t.Queue(k)
 	t.Address()
-	t.SetFlags(slices.Concat(t.ruleFlags(), t.sameFlags(), t.traitFlags(k), t.enteredFlags())...)
+	t.SetFlags(slices.Concat(t.ruleFlags(), t.sameFlags(), t.traitFlags(k), t.enteredFlags(), t.reusedFlags(k))...)
 	c.Asks = b.asks
 	t.Record("checked", c.At, checked{c.Flags, b.blocks, b.asks})
 	if !t.stop(b, k) {
@@ -109,13 +109,34 @@ func (t Turn) enteredFlags() []string {
 	return flags
 }
 
+// supportingKeys names the claim that each file would have made, had it supplied an item.
+func (t Turn) supportingKeys() []string {
+	keys := make([]string, len(t.Case.Files))
+	for i, f := range t.Case.Files {
+		if f.Supporting {
+			keys[i] = t.sourceKey(f.SHA256, 0)
+		}
+	}
+	return keys
+}
+
+func (t Turn) reusedFlags(k cases.Known) []string {
+	var flags []string
+	for i, key := range t.supportingKeys() {
+		for _, h := range k.Claims[key].Holders {
+			flags = append(flags, fmt.Sprintf("The supporting file %s was already issued in case %s", t.Case.Files[i].Name, h.Case))
+		}
+	}
+	return flags
+}
+
 func (t Turn) sameFlags() []string {
 	c := t.Case
-	same := strings.Join(t.Pod.Job.SameWhen, " and ")
+	same := strings.Join(t.Current.Job.SameWhen, " and ")
 	claims, unknown := t.Same()
 	var flags []string
 	for _, items := range slices.SortedFunc(maps.Values(claims), slices.Compare) {
-		if len(items) > 1 && slices.ContainsFunc(t.Pod.Job.SameWhen, t.perItem) {
+		if len(items) > 1 && slices.ContainsFunc(t.Current.Job.SameWhen, t.perItem) {
 			flags = append(flags, c.OnItems("Possible duplicates within this request: the same "+same, items...))
 		}
 	}
@@ -126,7 +147,7 @@ func (t Turn) sameFlags() []string {
 }
 
 func (t Turn) perItem(name string) bool {
-	f, ok := t.Pod.Field(name)
+	f, ok := t.Current.Field(name)
 	return ok && !f.PerCase()
 }
 
@@ -148,6 +169,6 @@ func (t Turn) duplicates(k cases.Known) cases.Concern {
 	slices.Sort(rivals)
 	slices.Sort(items)
 	concern.Text = c.OnItems(fmt.Sprintf("possible duplicate of case %s: the same %s",
-		strings.Join(slices.Compact(rivals), ", "), strings.Join(t.Pod.Job.SameWhen, " and ")), slices.Compact(items)...)
+		strings.Join(slices.Compact(rivals), ", "), strings.Join(t.Current.Job.SameWhen, " and ")), slices.Compact(items)...)
 	return concern
 }

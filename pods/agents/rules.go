@@ -132,10 +132,14 @@ func (t Turn) sourceKeys() []string {
 	keys := make([]string, len(t.Case.Items))
 	for i, item := range t.Case.Items {
 		if item.File != "" {
-			keys[i] = cases.KeyedHash(t.ClaimKey, "source", item.File, strconv.Itoa(item.Row))
+			keys[i] = t.sourceKey(item.File, item.Row)
 		}
 	}
 	return keys
+}
+
+func (t Turn) sourceKey(file string, row int) string {
+	return cases.KeyedHash(t.ClaimKey, "source", file, strconv.Itoa(row))
 }
 
 // quotaKeys names the claims that count towards at_most.

@@ -3,6 +3,7 @@ package cases
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/podwright/podwright/pods"
@@ -62,7 +63,7 @@ func (s *Step) edit(r *Reply) error {
 		c.Asks = slices.DeleteFunc(c.Asks, func(a Ask) bool { return a.Ref == set.Ref })
 	}
 	for _, name := range r.Supporting {
-		if err := c.support(name); err != nil {
+		if err := s.support(name, r.By); err != nil {
 			return err
 		}
 	}
@@ -138,8 +139,9 @@ func (c *Case) enter(set Setting, by string) {
 	c.Put(set.Ref, v)
 }
 
-// support keeps a file with the case and takes away what it supplied.
-func (c *Case) support(name string) error {
+// support keeps a file with the case and takes away the items that it supplied.
+func (s *Step) support(name, by string) error {
+	c := s.Case
 	at := slices.IndexFunc(c.Files, func(f File) bool { return f.Name == name })
 	if at < 0 {
 		var names []string
@@ -148,30 +150,34 @@ func (c *Case) support(name string) error {
 		}
 		return refuse("the case has no file %q: it has %s", name, cmp.Or(list(names), "none"))
 	}
-	c.Files[at].Supporting = true
-	c.Fields.forget(name)
-	for i := len(c.Items) - 1; i >= 0; i-- {
-		switch item := &c.Items[i]; {
-		case item.File != c.Files[at].SHA256:
-		case len(c.Items) > 1:
-			c.drop(i + 1)
-		default: // a case always has an item, which a person now fills
-			item.File, item.Row = "", 0
-			item.Values.forget(name)
+	file := &c.Files[at]
+	only := !slices.ContainsFunc(c.Items, func(item Item) bool { return item.File != file.SHA256 })
+	if only && file.Unread == "" {
+		return refuse("%s is all that the case was read from, so it is not supporting: correct its values instead", name)
+	}
+	file.Supporting = true
+	maps.DeleteFunc(c.Fields, func(_ string, v Value) bool { return v.Source.File == name })
+	if only { // a case always has an item, which a person now fills
+		c.Items[0].File = ""
+	}
+	for item := len(c.Items); item > 0; item-- {
+		if c.Items[item-1].File == file.SHA256 {
+			s.drop(item, by)
 		}
 	}
 	return nil
 }
 
-func (vs Values) forget(file string) {
-	for name, v := range vs {
-		if v.Source.File == file {
-			delete(vs, name)
+// drop takes an item out, and shows the approvers any sum that goes with it.
+func (s *Step) drop(item int, by string) {
+	c := s.Case
+	if sum := c.Items[item-1].Values[s.Pod.Job.Total].Text; sum != "" {
+		text := fmt.Sprintf("%s took out an item of %s", by, sum)
+		if file, ok := c.File(c.Items[item-1].File); ok {
+			text += " from " + file.Name
 		}
+		c.Flags = append(c.Flags, Flag{Text: text})
 	}
-}
-
-func (c *Case) drop(item int) {
 	c.Items = slices.Delete(c.Items, item-1, item)
 	c.Asks = slices.DeleteFunc(c.Asks, func(a Ask) bool { return a.Item == item })
 	for i := range c.Asks {

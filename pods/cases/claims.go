@@ -72,7 +72,7 @@ func (c *Case) Folded(p *pods.Pod, item int, name string) string {
 // Same returns the items that make each same_when claim, and those that lack a
 // value to make one.
 func (s *Step) Same() (claims map[string][]int, unknown []int) {
-	names := slices.Sorted(slices.Values(s.Pod.Job.SameWhen))
+	names := slices.Sorted(slices.Values(s.Current.Job.SameWhen))
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -80,7 +80,7 @@ func (s *Step) Same() (claims map[string][]int, unknown []int) {
 	for item := 1; item <= len(s.Case.Items); item++ {
 		parts := []string{"same"}
 		for _, name := range names {
-			parts = append(parts, name, s.Case.Folded(s.Pod, item, name))
+			parts = append(parts, name, s.Case.Folded(s.Current, item, name))
 		}
 		if slices.Contains(parts, "") {
 			unknown = append(unknown, item)
@@ -112,6 +112,9 @@ func (s *Step) Queue(k Known) {
 			continue
 		}
 		claim := Claim{Holders: append(c.Ahead(k, key), Holder{Case: c.ID, At: s.Now})}
+		if c.Issue != nil { // same_when has changed since: what is issued comes before all that is open
+			claim.Holders = append([]Holder{{Case: c.ID, At: c.Opened}}, c.Ahead(k, key)...)
+		}
 		s.Claim(key, claim)
 		k.Claims[key] = claim
 	}

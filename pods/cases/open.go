@@ -62,6 +62,9 @@ func (c *Case) lift(field string) {
 // give applies a value that came with the request to every item.
 func (s *Step) give(set Setting) error {
 	c := s.Case
+	if set.Item != 0 {
+		return refuse("a request's items have no numbers until it is read: give %s for item %d when the pod asks", set.Field, set.Item)
+	}
 	if _, err := s.place(pods.Ref{Item: 1, Field: set.Field}); err != nil {
 		return err
 	}

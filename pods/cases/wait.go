@@ -18,6 +18,10 @@ const (
 func (s *Step) OpenGate() {
 	if s.Member().Role == pods.Approval {
 		s.Case.Gate = s.Case.At
+		// Approvals that used up the people of a later level would strand the case.
+		if st := s.Case.Standing(s.Current); st.Short != "" && len(st.Signatures) > 0 {
+			s.Case.Round++
+		}
 		s.seekApproval()
 		return
 	}
@@ -72,6 +76,8 @@ func (s *Step) seekApproval() {
 	st := c.Standing(s.Current)
 	w := c.Wait
 	switch {
+	case st.Short != "" && len(st.Signatures) > 0:
+		s.Hold(st.Short + "; a retry starts a new round, in which others can take the earlier levels")
 	case st.Short != "":
 		s.Hold(st.Short)
 	case st.Met():

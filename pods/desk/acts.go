@@ -58,6 +58,11 @@ func (d *Desk) Decide(ctx context.Context, id string, decision cases.Decision) (
 	}))
 }
 
+// ToApprove shows a case to someone, if it waits on their approval.
+func (d *Desk) ToApprove(ctx context.Context, id, by string) (View, error) {
+	return d.view(d.act(ctx, id, func(w *Work) error { return w.Awaits(cases.ApprovalWait, personID(w.Current, by)) }))
+}
+
 func personID(p *pods.Pod, idOrAddress string) string {
 	if person, ok := p.PersonAt(idOrAddress); ok {
 		return person.ID

@@ -87,7 +87,8 @@ func requester(p *pods.Pod, as string, reading read.Reading) (cases.Requester, e
 		return named, namedErr
 	}
 	r, err := identify(p, as)
-	if err == nil && named.Person != "" && named.Person != r.Person {
+	another := slices.ContainsFunc(p.People.List, func(person pods.Person) bool { return named.Is(person) && !r.Is(person) })
+	if err == nil && another {
 		return r, cases.Refusal(fmt.Sprintf("the request names %s as its requester, so it cannot be sent as %s", named, r))
 	}
 	return r, err

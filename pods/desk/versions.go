@@ -3,6 +3,8 @@ package desk
 import (
 	"context"
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
@@ -103,6 +105,14 @@ func (d *Desk) apply(ctx context.Context, files pods.Files, via cases.Via, repla
 				return err
 			}
 		}
+		if current.Rev > 0 {
+			old, err := d.Version(ctx, current.Value.Version)
+			if err != nil {
+				return err
+			}
+			current.Value.Unqueued = current.Value.Unqueued ||
+				!slices.Equal(old.Job.SameWhen, p.Job.SameWhen) || !reflect.DeepEqual(old.Job.Fields, p.Job.Fields)
+		}
 		current.Value.Version, current.Value.Head, current.Value.Unreviewed = p.Hash, chain.Head, current.Rev > 0
 		if err := store.Currents.Put(&ch, current); err != nil {
 			return err
@@ -125,21 +135,35 @@ func (d *Desk) ReviewAll(ctx context.Context) error {
 		if err != nil || !current.Value.Unreviewed {
 			return err
 		}
-		for _, status := range []cases.Status{cases.Waiting, cases.Held} {
+		statuses, also := []cases.Status{cases.Waiting, cases.Held}, func(*Work) error { return nil }
+		if current.Value.Unqueued {
+			statuses = []cases.Status{cases.Done, cases.Working, cases.Waiting, cases.Held}
+			also = func(w *Work) error { return w.requeue(ctx) }
+		}
+		for _, status := range statuses {
 			for row, err := range d.Store.Rows(ctx, store.RowQuery{Table: store.Cases.Name, Tag: string(status)}) {
 				if err != nil {
 					return err
 				}
-				if _, err := d.act(ctx, row.Key, func(*Work) error { return nil }); err != nil {
+				if _, err := d.act(ctx, row.Key, also); err != nil {
 					return err
 				}
 			}
 		}
-		current.Value.Unreviewed = false
+		current.Value.Unreviewed, current.Value.Unqueued = false, false
 		var ch store.Change
 		if err := store.Currents.Put(&ch, current); err != nil {
 			return err
 		}
 		return d.Store.Commit(ctx, ch)
 	})
+}
+
+// requeue makes the case's claims again, so that a new same_when finds it.
+func (w *Work) requeue(ctx context.Context) error {
+	known, err := w.Look(ctx, cases.Lookup{Same: w.SameKeys()})
+	if err == nil {
+		w.Queue(known)
+	}
+	return err
 }

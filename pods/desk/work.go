@@ -148,7 +148,7 @@ func (d *Desk) act(ctx context.Context, id string, do func(*Work) error) (*Work,
 				return err
 			}
 		}
-		if err := do(w); err != nil || len(w.Events) == 0 {
+		if err := do(w); err != nil || len(w.Events)+len(w.Claims) == 0 {
 			return err
 		}
 		return w.Save(ctx)

@@ -212,3 +212,13 @@ func TestANewVersionMovesOpenGates(t *testing.T) {
 		t.Errorf("the case did not keep its version:\n%s", text)
 	}
 }
+
+func TestARetryFreesACaseWhoseApproversWereUsedUp(t *testing.T) {
+	r := newRig(t, "invoices")
+	id := r.open("treasurer", `{"supplier": "A", "number": "1", "date": "2026-01-05", "amount": 20000}`)
+	r.decide(id, cases.Approve, "controller")
+	r.expect(id, "a retry starts a new round")
+	r.decide(id, cases.Retry, "controller")
+	r.decide(id, cases.Approve, "buyer", "controller", "president")
+	r.expect(id, "done")
+}

@@ -233,3 +233,14 @@ func TestPromise13ARehearsalCountsForNothing(t *testing.T) {
 	r.expect(actual, "done")
 	r.expect(rehearse(invoice("1", "GB11")+" "), "approval by")
 }
+
+func TestANewSameWhenCoversEarlierCases(t *testing.T) {
+	r := newRig(t, "expenses")
+	done, open := r.open("joiner", claim("200")), r.open("joiner", claim("30"))
+	r.decide(done, cases.Approve, "manager")
+	r.apply("same_when: [date, amount]", "same_when: [amount, category]")
+	r.expect(r.open("joiner", claim("200.00")), "duplicate of case "+done)
+	r.expect(r.open("joiner", claim("30.00")), "duplicate of case "+open)
+	r.decide(open, cases.Approve, "manager")
+	r.expect(open, "done")
+}

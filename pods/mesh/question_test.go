@@ -141,6 +141,8 @@ func TestAStrangerIsHeldForTheOwner(t *testing.T) {
 	r.refused(err, "whose")
 	_, err = r.desk.Submit(r.ctx, request("joiner", "r.json", `{"requester": "manager", "amount": 1}`))
 	r.refused(err, "names manager")
+	_, err = r.desk.Submit(r.ctx, request("joiner", "r.json", `{"requester": "manager+x@example.test", "amount": 1}`))
+	r.refused(err, "names manager")
 	id := r.open("someone@elsewhere.test", claim("10"))
 	r.expect(id, "not among those who may send")
 	r.decide(id, cases.Release, "lead")
@@ -193,4 +195,30 @@ func TestPromise10ACaseThatKeepsFailingIsHeld(t *testing.T) {
 	r.faults.failFiles.Store(false)
 	r.decide(id, cases.Retry, "lead")
 	r.expect(id, "done")
+}
+
+func TestSettingAFileAsideHidesNothing(t *testing.T) {
+	r := newRig(t, "expenses")
+	aside := func(id, name string) error {
+		_, err := r.desk.Answer(r.ctx, id, desk.Answer{By: "joiner", Supporting: []string{name}})
+		return err
+	}
+	open := func(key string, uploads ...read.Upload) string {
+		id := r.submit(desk.Request{As: "joiner", Key: key, Uploads: uploads})[0]
+		r.run()
+		return id
+	}
+	till, photo := read.Upload{Name: "till.txt", Data: []byte("Total 15.00")}, read.Upload{Name: "photo.png", Data: []byte(image)}
+	r.refused(aside(open("a", till), "till.txt"), "correct its values")
+
+	first := open("b", till, photo)
+	r.must(aside(first, "till.txt"))
+	r.answer(first, "joiner", 0, "date=2026-01-05", "amount=450")
+	r.flagged(first, "joiner took out an item of 15.00 from till.txt")
+	r.decide(first, cases.Approve, "manager")
+
+	second := open("c", photo)
+	r.must(aside(second, "photo.png"))
+	r.answer(second, "joiner", 0, "date=2026-01-06", "amount=450")
+	r.flagged(second, "photo.png was already issued in case "+first)
 }
