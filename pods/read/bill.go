@@ -11,6 +11,7 @@ import (
 const (
 	roundingWords vocabulary = " rounding round rounded rnd adj adjustment adjustments rundung arrondi redondeo afronding "
 	extraWords    vocabulary = " service svc tip gratuity shipping delivery postage freight fee surcharge charge "
+	refundTitles  vocabulary = " refund refundreceipt creditnote creditmemo gutschrift avoir creditnota "
 	reliefWords   vocabulary = " discount disc coupon promotion rebate rabatt remise descuento korting "
 )
 

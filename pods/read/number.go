@@ -123,10 +123,11 @@ type figure struct {
 var (
 	// A plain space joins groups only before a decimal comma: "2 104.50" is
 	// more often a quantity and a price.
-	digitRun   = regexp.MustCompile(`\d{1,3}(?: \d{3})+,\d\d?\b|\d+(?:[.,'’]\d+|[\x{a0}\x{202f}\x{2009}]\d{3}\b)*(?:[.,]--?)?|\B[.,]\d\d\b`)
-	markBefore = regexp.MustCompile(`([\p{L}\p{Sc}]+)\.?[\s\p{Zs}]*[-−–(]?$`)
-	markAfter  = regexp.MustCompile(`^[-−)]?[\s\p{Zs}]?([\p{L}\p{Sc}]+)`)
-	notASum    = regexp.MustCompile(`^(\s?%|[/:\-–]\d|\p{L}\p{L}|[kKmMxX])`)
+	digitRun    = regexp.MustCompile(`\d{1,3}(?: \d{3})+,\d\d?\b|\d+(?:[.,'’]\d+|[\x{a0}\x{202f}\x{2009}]\d{3}\b)*(?:[.,]--?)?|\B[.,]\d\d\b`)
+	markBefore  = regexp.MustCompile(`([\p{L}\p{Sc}]+)\.?[\s\p{Zs}]*[-−–(]?$`)
+	markAfter   = regexp.MustCompile(`^[-−)]?[\s\p{Zs}]?([\p{L}\p{Sc}]+)`)
+	twoDecimals = regexp.MustCompile(`[.,]\d\d$`)
+	notASum     = regexp.MustCompile(`^(\s?%|[/:\-–]\d|\p{L}\p{L}|[kKmMxX])`)
 )
 
 // figures finds the sums in a line. Rates, times, dates and codes are not sums.
@@ -146,6 +147,10 @@ func (r *reader) figures(line string) []figure {
 			end += len(m[0])
 		}
 		if notASum.MatchString(line[end:]) || continuesCode(line[:start]) {
+			continue
+		}
+		// One letter after two decimals is a tax code. Elsewhere it may be a misread digit.
+		if unicode.IsLetter(firstRune(line[end:])) && !twoDecimals.MatchString(line[start:end]) {
 			continue
 		}
 		start, end = withSign(line, start, end)

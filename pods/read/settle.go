@@ -139,9 +139,14 @@ func (b *bill) followsSubtotal(c claim) bool {
 	})
 }
 
-// contradicts finds a line that speaks against the best sum: a payment of
-// something else, or a later sum that is greater.
+// contradicts finds a line that speaks against the best sum: a refund's title,
+// a payment of something else, or a later sum that is greater.
 func (b *bill) contradicts(best claim, claims []claim) (cases.Source, bool) {
+	for _, l := range b.lines {
+		if len(l.text) < maxWords && refundTitles.has(keyOf(l.text)) && best.amount.IsPositive() {
+			return l.source(cases.Value{}, l.text).Source, true
+		}
+	}
 	if b.changes > 1 || b.change != nil && len(b.tenders) > 0 && !b.nearlyPays(best) {
 		return b.sourceOf(*b.change), true
 	}
