@@ -154,10 +154,10 @@ const majorMarks vocabulary = " AUD CHF CNY CZK DKK EUR GBP HKD IDR INR JPY MYR 
 func (r *reader) otherCurrency(marks []string) string {
 	first, lead := "", 0
 	for _, mark := range marks {
-		switch o := r.origin(mark); {
-		case o == own:
+		switch r.origin(mark) {
+		case own:
 			lead--
-		case o == foreign:
+		case foreign:
 			if lead++; first == "" {
 				first = mark
 			}

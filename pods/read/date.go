@@ -34,7 +34,7 @@ func monthOf(word string) int {
 		" sep sept september septembre septiembre setiembre settembre setembro ",
 		" oct october okt oktober octobre octubre ott ottobre outubro ",
 		" nov november novembre noviembre novembro ",
-		" dec december dez dezember decembre dic diciembre dicembre dezembro ",
+		" dec december dez dezember decembre dic diciembre dicembre dezembro ", //nolint:misspell // French
 	}, func(names vocabulary) bool { return names.has(word) })
 }
 
