@@ -56,16 +56,14 @@ func Secrets(name string, data []byte) Findings {
 // maskSecrets overwrites each secret before anything parses the text, so that
 // no later message can quote it. Every position stays as it was.
 func maskSecrets(name, text string) (string, Findings) {
-	masked, lower := []byte(text), strings.ToLower(text)
+	masked := []byte(text)
+	lines, lower := strings.SplitAfter(text, "\n"), strings.SplitAfter(strings.ToLower(text), "\n")
 	var found Findings
 	reported := map[int]bool{}
 	for _, shape := range secretShapes {
-		if !slices.ContainsFunc(shape.hints, func(h string) bool { return strings.Contains(lower, h) }) {
-			continue
-		}
 		line, counted := 1, 0
-		for _, match := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
-			from, to := match[2], match[3]
+		for _, match := range shape.find(text, lines, lower) {
+			from, to := match[0], match[1]
 			if strings.HasPrefix(text[from:to], "PODWRIGHT_") || strings.HasPrefix(text[from:to], "SUPABASE_") {
 				continue
 			}
@@ -81,6 +79,27 @@ func maskSecrets(name, text string) (string, Findings) {
 		}
 	}
 	return string(masked), found
+}
+
+// find tries the pattern only on the lines that have a hint, since it is slow.
+func (s secretShape) find(text string, lines, lower []string) (found [][2]int) {
+	start := 0
+	for i, line := range lines {
+		if slices.ContainsFunc(s.hints, func(h string) bool { return strings.Contains(lower[i], h) }) {
+			runsOn := strings.Contains(line, "-----BEGIN") && s.hints[0] == "private key"
+			if runsOn {
+				line = text[start:]
+			}
+			for _, match := range s.pattern.FindAllStringSubmatchIndex(line, -1) {
+				found = append(found, [2]int{start + match[2], start + match[3]})
+			}
+			if runsOn {
+				break
+			}
+		}
+		start += len(lines[i])
+	}
+	return found
 }
 
 func overwrite(secret []byte) {
