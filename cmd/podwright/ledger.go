@@ -129,7 +129,7 @@ func (a *app) printReport(r ledger.Report) error {
 			a.print("%s", f)
 		}
 		if r.OK() {
-			a.print("The ledger verifies: %s in %s.", count(int(r.Entries), "entry"), count(int(r.Cases), "case"))
+			a.print("The ledger verifies: %s in %s.", count(int(r.Entries), "entry"), count(r.Cases, "case"))
 		}
 		for _, note := range r.Notes {
 			a.print("%s", note)

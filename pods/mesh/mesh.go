@@ -35,15 +35,11 @@ func (m *Mesh) Run(ctx context.Context) error {
 		if err := m.Desk.ReviewAll(ctx); err != nil {
 			return err
 		}
-		err := m.Desk.Store.Wake(ctx, workers, func(ctx context.Context, id string) {
+		return m.Desk.Store.Wake(ctx, workers, func(ctx context.Context, id string) {
 			if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil {
 				m.Log.Error("step failed", "case", id, "error", err)
 			}
 		})
-		if ctx.Err() != nil {
-			return nil
-		}
-		return err
 	})
 }
 
