@@ -63,7 +63,8 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return withHint(err, "%s --help", cmd.CommandPath()) })
 	root.AddCommand(
 		a.demoCommand(), a.intakeCommand(), a.checkCommand(), a.explainCommand(), a.runCommand(), a.applyCommand(),
-		a.submitCommand(), a.casesCommand(), a.answerCommand(), a.decideCommand(), a.ledgerCommand(),
+		a.submitCommand(), a.casesCommand(), a.answerCommand(), a.amendCommand(), a.withdrawCommand(),
+		a.decideCommand(), a.ledgerCommand(),
 	)
 	return root
 }

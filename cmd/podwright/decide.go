@@ -41,33 +41,6 @@ func (a *app) acting(ctx context.Context, prefix string, act func(f *folder, id 
 	})
 }
 
-func (a *app) answerCommand() *cobra.Command {
-	var answer desk.Answer
-	var set []string
-	var item int
-	cmd := a.jsonFlag(&cobra.Command{
-		Use: "answer ID --as PERSON --set FIELD=VALUE", Short: "Answer a case's question", Args: takes(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if cmd.Flags().Changed("item") && item < 1 {
-				return errors.New("--item counts from 1")
-			}
-			if answer.Set, err = typed(set, item); err != nil {
-				return err
-			}
-			answer.Via = viaTerminal()
-			return a.acting(cmd.Context(), args[0], func(f *folder, id string) (desk.View, error) {
-				return f.Answer(cmd.Context(), id, answer)
-			})
-		},
-	})
-	asFlag(cmd, &answer.By)
-	cmd.Flags().StringArrayVar(&set, "set", nil, "a value, as `FIELD=VALUE` or ITEM.FIELD=VALUE; may be repeated")
-	cmd.Flags().IntVar(&item, "item", 0, "the item that the values are for, from 1")
-	cmd.Flags().StringArrayVar(&answer.Supporting, "supporting", nil, "a `FILE` of the case that supplies no item")
-	cmd.Flags().StringVar(&answer.Note, "note", "", "words for the approvers")
-	return cmd
-}
-
 func (a *app) decideCommand() *cobra.Command {
 	var d cases.Decision
 	cmd := a.jsonFlag(&cobra.Command{

@@ -172,7 +172,7 @@ func (a *app) sayNext(v desk.View) {
 	case w.Releasable:
 		next = fmt.Sprintf("decide %s release --as %s   (or close)", v.ID, w.On[0])
 	default:
-		next = fmt.Sprintf("decide %s retry --as %s   (or close)", v.ID, w.On[0])
+		next = fmt.Sprintf("decide %s retry --as %s   (or close; the requester can also amend it)", v.ID, w.On[0])
 	}
 	a.say("\nNext: %s", a.command(next))
 }

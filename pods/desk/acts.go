@@ -20,30 +20,43 @@ type Typed struct {
 	Text string
 }
 
-// An Answer is a reply to a question, before its values are read.
+// An Answer is a reply to a question, or an amendment, before its values are read.
 type Answer struct {
 	By         string // a person's id or address
 	Via        cases.Via
 	Set        []Typed
 	Supporting []string
+	Drop       []int
 	Note       string
 }
 
 // Answer takes a person's reply to a case's question.
 func (d *Desk) Answer(ctx context.Context, id string, a Answer) (View, error) {
+	return d.reply(ctx, id, a, (*cases.Step).Answer)
+}
+
+// Amend takes the requester's changes to a case that is not yet issued.
+func (d *Desk) Amend(ctx context.Context, id string, a Answer) (View, error) {
+	return d.reply(ctx, id, a, (*cases.Step).Amend)
+}
+
+// Withdraw ends a case at its requester's wish.
+func (d *Desk) Withdraw(ctx context.Context, id string, a Answer) (View, error) {
+	return d.reply(ctx, id, a, (*cases.Step).Withdraw)
+}
+
+func (d *Desk) reply(ctx context.Context, id string, a Answer, take func(*cases.Step, cases.Reply) error) (View, error) {
+	if err := checkNote(a.Note); err != nil {
+		return View{}, err
+	}
 	return d.view(d.act(ctx, id, func(w *Work) error {
-		by := personID(w.Current, a.By)
-		if err := w.Awaits(cases.QuestionWait, by); err != nil {
-			return err
-		}
 		set, err := settings(w.Step, a.Set)
 		if err != nil {
 			return err
 		}
-		if err := checkNote(a.Note); err != nil {
-			return err
-		}
-		return w.Answer(cases.Reply{By: by, Via: a.Via, Set: set, Supporting: a.Supporting, Note: a.Note})
+		return take(w.Step, cases.Reply{
+			By: personID(w.Current, a.By), Via: a.Via, Set: set, Supporting: a.Supporting, Drop: a.Drop, Note: a.Note,
+		})
 	}))
 }
 

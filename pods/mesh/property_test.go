@@ -76,6 +76,10 @@ func TestNoOrderOfEventsFinishesACaseWithoutItsApprovals(t *testing.T) {
 				v := pick(t)
 				allowed(v, r.tryAnswer(v.ID, who(t, v), 0, "amount="+rapid.SampledFrom(sums).Draw(t, "sum")))
 			},
+			"amend": func(t *rapid.T) {
+				v := pick(t)
+				allowed(v, r.tryAmend(v.ID, v.Requester, rapid.SampledFrom(sums).Draw(t, "sum")))
+			},
 			"wait": func(t *rapid.T) { r.pass(time.Duration(rapid.IntRange(1, 40).Draw(t, "hours")) * time.Hour) },
 			"apply": func(t *rapid.T) {
 				next := rapid.SampledFrom([]int{5, 500, 5000}).Draw(t, "limit")
@@ -114,7 +118,7 @@ func audit(r *rig, v desk.View, limits map[string]int) {
 		e, err := leaf.Entry()
 		r.must(err)
 		switch e.Kind {
-		case "returned", "answered":
+		case "returned", "answered", "amended":
 			approvers = nil
 		case "rejected", "closed":
 			r.t.Fatalf("case %s was %s and is done", v.ID, e.Kind)

@@ -1,0 +1,82 @@
+package cases
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/podwright/podwright/pods"
+)
+
+const maxAmendments = 10
+
+// Amend takes the requester's changes. The case starts again from the
+// coordinator, in a new round.
+func (s *Step) Amend(r Reply) error {
+	c := s.Case
+	if err := s.ownedBy(&r); err != nil {
+		return err
+	}
+	if r.empty() {
+		return refuse("the amendment changes nothing: set a field, drop an item, or mark a file as supporting")
+	}
+	before := c.Content()
+	if err := s.edit(&r); err != nil {
+		return err
+	}
+	if reflect.DeepEqual(before, c.Content()) {
+		return refuse("the case already says that, so nothing was changed")
+	}
+	s.Record("amended", r.By, r)
+	c.Round++
+	c.Asks = nil
+	coordinator, _ := s.Pod.First(pods.Coordinator)
+	if !s.spend("amended", maxAmendments) {
+		s.hold(fmt.Sprintf("it has been amended more than %s", times(maxAmendments)), coordinator.Name, nil)
+		return nil
+	}
+	s.moveTo(coordinator.Name)
+	return nil
+}
+
+// Withdraw ends the case at its requester's wish.
+func (s *Step) Withdraw(r Reply) error {
+	if err := s.ownedBy(&r); err != nil {
+		return err
+	}
+	s.Record("withdrawn", r.By, r)
+	s.end(Closed, withNote("withdrawn by "+r.By, r.Note))
+	return nil
+}
+
+// ownedBy says why the sender cannot change the case, or nil. An outsider's
+// address becomes "requester", because a ledger line holds nothing personal.
+func (s *Step) ownedBy(r *Reply) error {
+	c := s.Case
+	switch {
+	case c.Ended():
+		return refuse("the case is %s, and can no longer be changed", c.Status)
+	case c.Issue != nil:
+		return refuse("the case has been issued, and can no longer be changed")
+	}
+	who := c.Requester.Address
+	if person, ok := c.Requester.In(s.Current); ok {
+		who = person.ID
+	} else if c.Requester == (Requester{}) {
+		who = s.asked()
+	}
+	if who == "" || !strings.EqualFold(r.By, who) {
+		return refuse("only its requester (%s) can change or withdraw the case", c.Requester.or(who))
+	}
+	if _, ok := s.Current.Person(r.By); !ok {
+		r.By = pods.Requester
+	}
+	return nil
+}
+
+func (r Requester) or(fallback string) string {
+	if name := r.String(); name != "" {
+		return name
+	}
+	return "nobody was named, so " + fallback
+}
