@@ -2,14 +2,11 @@ package intake
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/check"
 )
-
-var memberName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
 
 // prove adds to what decoding found all else that would make the pod fail check.
 func (a *Answers) prove(pos *pods.Positions, found pods.Findings) pods.Findings {
@@ -72,7 +69,7 @@ func (c *casting) name(path, name, holder string) {
 	switch {
 	case name == "":
 		c.fault(path, "missing", path+" is not given", "Give it a short name in lower case, such as matcher.")
-	case !memberName.MatchString(name):
+	case !check.Name(name):
 		c.fault(path, "bad-name", fmt.Sprintf("%.70q cannot be a name", name),
 			"Use up to 63 of the letters a to z, digits and _, and start with a letter.")
 	case reserved(name):

@@ -189,3 +189,22 @@ func TestReadFiles(t *testing.T) {
 		t.Error("two versions share a hash")
 	}
 }
+
+func TestPastedFilesReadAsTyped(t *testing.T) {
+	pod, _, found := parse("```yaml\nclient:\u00a0A Shop\njob:\n\u00a0\u00a0name: pay\nclinet: B\n```\n")
+	if pod.Client != "A Shop" || pod.Job.Name != "pay" || len(found) != 1 || found[0].Line != 5 {
+		t.Errorf("got %q, %q and %v", pod.Client, pod.Job.Name, found)
+	}
+}
+
+func TestStaffListNamesManagersAsPeopleDo(t *testing.T) {
+	people, found := pods.ParsePeople("staff.csv", []byte("```csv\nEmployee\u00a0ID,Name,Work email,Reports to\n"+
+		"E1,Head\u00a0Nurse,head@example.test,\nE2,Nurse,,head nurse\nE3,Nurse,,HEAD@example.test\nE4,Porter,,E2\nE5,Cook,,Nurse\n```"))
+	var got []string
+	for _, p := range people {
+		got = append(got, p.ID+">"+p.Manager)
+	}
+	if diff := cmp.Diff([]string{"e1>", "e2>e1", "e3>e1", "e4>e2", "e5>Nurse"}, got); diff != "" || len(found) > 0 {
+		t.Error(diff, found)
+	}
+}

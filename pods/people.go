@@ -1,6 +1,7 @@
 package pods
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -58,13 +59,15 @@ var staffColumns = []string{"id", "name", "email", "aliases", "manager", "owner"
 func staffColumn(heading string) string {
 	word := strings.Join(strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
 	switch word {
-	case "fullname":
+	case "employeeid", "staffid":
+		return "id"
+	case "fullname", "employeename":
 		return "name"
-	case "emailaddress", "mail":
+	case "emailaddress", "mail", "workemail":
 		return "email"
 	case "alias":
 		return "aliases"
-	case "managerid":
+	case "managerid", "manageremail", "linemanager", "reportsto":
 		return "manager"
 	}
 	if slices.Contains(staffColumns, word) {
@@ -109,7 +112,27 @@ func (p *Positions) readPeople(name string, data []byte) ([]Person, Findings) {
 		}
 		people = append(people, list.person(row))
 	}
+	resolveManagers(people)
 	return people, list.found
+}
+
+// resolveManagers takes a manager's name or address for their id. One that fits
+// nobody, or several people, is left for check to report.
+func resolveManagers(people []Person) {
+	ids := map[string]string{} // "" where a word fits several people
+	for _, p := range people {
+		for _, word := range append([]string{p.ID, p.Name, p.Email}, p.Aliases...) {
+			word = strings.ToLower(word)
+			if id, seen := ids[word]; seen && id != p.ID {
+				ids[word] = ""
+			} else if word != "" {
+				ids[word] = p.ID
+			}
+		}
+	}
+	for i, p := range people {
+		people[i].Manager = cmp.Or(ids[strings.ToLower(p.Manager)], p.Manager)
+	}
 }
 
 // In a staff list's findings, the column counts cells.
@@ -149,6 +172,8 @@ func (l *staffList) person(row table.Row) Person {
 			p.Aliases = strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(",;|", r) || unicode.IsSpace(r) })
 		case l.columns[i] == "owner":
 			p.Owner = l.ticked(at, cell)
+		case l.columns[i] == "id" || l.columns[i] == "reach":
+			*texts[l.columns[i]] = strings.ToLower(cell) // spreadsheets add capitals as one types
 		case l.columns[i] != "":
 			*texts[l.columns[i]] = cell
 		}

@@ -53,6 +53,8 @@ func fileText(name string, data []byte) (text string, found Findings, ok bool) {
 	if err != nil {
 		return "", Findings{unreadable(name, "encoding", err)}, false
 	}
+	// Mail and web pages turn spaces into these, and nobody can see the difference.
+	text = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2007", " ").Replace(text)
 	text, found = maskSecrets(name, text)
 	return text, found, true
 }

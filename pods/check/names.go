@@ -34,6 +34,9 @@ func newNamespace(reserved ...string) *namespace {
 	return &namespace{shape: identifier, longest: maxName, reserved: reserved, taken: map[string]string{}}
 }
 
+// Name reports whether a member, field, system or trigger can be called this.
+func Name(name string) bool { return len(name) <= maxName && identifier.MatchString(name) }
+
 func (c *checker) name(ns *namespace, path, name string) {
 	first, twice := ns.taken[name]
 	switch {

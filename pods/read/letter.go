@@ -30,9 +30,9 @@ func (m *letter) walk(p *enmime.Part) {
 	switch {
 	case p.FirstChild != nil || isBody && len(p.Content) == 0:
 	case isBody && p.ContentType == "text/html":
-		m.html += string(p.Content)
+		m.html += string(inUTF8(p))
 	case isBody && (p.ContentType == "text/plain" || p.ContentType == "" || strings.HasPrefix(p.ContentType, "multipart/")):
-		m.plain += string(p.Content) + "\n"
+		m.plain += string(inUTF8(p)) + "\n"
 	default:
 		m.files = append(m.files, p)
 	}

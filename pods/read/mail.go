@@ -11,6 +11,9 @@ import (
 	"github.com/jhillyerd/enmime/v2"
 	"github.com/jhillyerd/enmime/v2/mediatype"
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -25,7 +28,7 @@ func (q *request) mail(at, depth int) error {
 	if depth > MaxForwards {
 		return fmt.Errorf("%s: %w of %d levels of forwarded mail; send the innermost mail itself", name, ErrLimit, MaxForwards)
 	}
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(withCharset), enmime.MaxMIMEParts(maxParts),
+	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(unconverted), enmime.MaxMIMEParts(maxParts),
 		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
 	root, err := parser.ReadParts(bytes.NewReader(q.Documents[at].Data))
 	if _, over := errors.AsType[*enmime.TooManyPartsError](err); over {
@@ -55,14 +58,28 @@ func (q *request) mail(at, depth int) error {
 	return nil
 }
 
-// withCharset takes text with no charset as UTF-8. The parser would otherwise
-// guess one, and change an attachment's bytes.
-func withCharset(header string) (string, map[string]string, []string, error) {
+// unconverted tells the parser that all text is UTF-8, so that it leaves an
+// attachment's bytes as they were sent.
+func unconverted(header string) (string, map[string]string, []string, error) {
 	media, params, invalid, err := mediatype.Parse(header)
-	if err == nil && params != nil && params["charset"] == "" && strings.HasPrefix(media, "text/") {
+	if err == nil && params != nil && strings.HasPrefix(media, "text/") {
 		params["charset"] = "utf-8"
 	}
 	return media, params, invalid, err
+}
+
+// inUTF8 gives a part's text by the charset that it states, and else as it is.
+func inUTF8(p *enmime.Part) []byte {
+	media, params, _, _ := mediatype.Parse(p.Header.Get("Content-Type"))
+	stated, err := htmlindex.Get(params["charset"])
+	if err != nil || stated == unicode.UTF8 || !strings.HasPrefix(media, "text/") {
+		return p.Content
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(stated.NewDecoder()), p.Content)
+	if err != nil {
+		return p.Content
+	}
+	return text
 }
 
 func sender(root *enmime.Part) string {
@@ -87,7 +104,7 @@ func (q *request) attach(files []*enmime.Part, depth int) ([]int, error) {
 			}
 			continue
 		}
-		found, err := q.take(u, depth+1)
+		found, err := q.take(u, inUTF8(p), depth+1)
 		if err != nil {
 			return nil, err
 		}

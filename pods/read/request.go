@@ -62,7 +62,7 @@ func Request(c *pods.Charter, uploads []Upload) (Reading, error) {
 	}
 	q := &request{reader: newReader(c), byHash: map[string]int{}, opened: map[int][]int{}, names: map[string]bool{}}
 	for _, u := range uploads {
-		if _, err := q.take(u, 0); err != nil {
+		if _, err := q.take(u, u.Data, 0); err != nil {
 			return Reading{}, err
 		}
 	}
@@ -93,19 +93,19 @@ type content struct {
 
 // take adds a file and reads it, once, and returns the documents that hold its
 // items. Its depth is the number of mails around it.
-func (q *request) take(u Upload, depth int) ([]int, error) {
+func (q *request) take(u Upload, readable []byte, depth int) ([]int, error) {
 	at, err := q.keep(u)
 	if err != nil {
 		return nil, err
 	}
 	if _, done := q.opened[at]; !done {
-		err = q.open(at, depth)
+		err = q.open(at, readable, depth)
 	}
 	return q.opened[at], err
 }
 
-func (q *request) open(at, depth int) error {
-	file, data := q.Documents[at].File, q.Documents[at].Data
+func (q *request) open(at int, data []byte, depth int) error {
+	file := q.Documents[at].File
 	kind := formatOf(file, data)
 	if kind == mailFormat {
 		return q.mail(at, depth)

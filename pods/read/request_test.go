@@ -61,6 +61,7 @@ func TestMail(t *testing.T) {
 		{"Content-Type: text/html; charset=iso-8859-1\n\n<style>p{}</style><table><tr><td>Subtotal</td><td>3.00</td></tr>" +
 			"<tr><td><b>Total</b></td><td><s>\xa35.00</s> <b>\xa34.00</b></td></tr><tr><td>Date</td><td>5 Jan 2026</td></tr></table>", "amount=4.00 date=2026-01-05"},
 		{"Content-Type: text/plain\n\nTotal \x804.00", "amount=?¤4.00"},
+		{"Subject: No content type\n\nTotal £4.00", "amount=4.00"},
 		{"Date: Mon, 5 Jan 2026 10:00:00 +0000\nSubject: 5 Jan 2026\n\nHello", ""},
 	})
 	expect(t, support(), "m.eml", []sample{
@@ -85,6 +86,15 @@ func TestAttachmentsKeepTheirBytes(t *testing.T) {
 		if got := request(t, british(), file("m.eml", mailOf("", text)), file("b.txt", data)).Documents; len(got) != 2 || string(got[1].Data) != data {
 			t.Errorf("%q: %d documents, the second %q", data, len(got), got[1].Data)
 		}
+	}
+}
+
+func TestAttachmentIsReadByItsCharsetAndKeptAsSent(t *testing.T) {
+	const data = "Merchant: Caf\xe9\r\nTotal \xa34.00"
+	text := strings.Replace(attached("a.txt", data), "application/octet-stream", "text/plain; charset=iso-8859-1", 1)
+	d := request(t, british(), file("m.eml", mailOf("", text))).Documents[1]
+	if v := d.Items[0].Values; string(d.Data) != data || v["merchant"].Text != "Café" || v["amount"].Text != "4.00" {
+		t.Errorf("kept %q, and read %+v", d.Data, v)
 	}
 }
 

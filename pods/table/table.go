@@ -44,7 +44,8 @@ type Row struct {
 }
 
 // Text decodes UTF-8, or UTF-16 with a byte-order mark, and ends every line
-// with "\n". Anything else is a *LineError.
+// with "\n". Anything else is a *LineError. A Markdown fence round the whole
+// text, left from pasting it, becomes empty lines.
 func Text(data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
@@ -59,7 +60,21 @@ func Text(data []byte) (string, error) {
 			return "", &LineError{n, "is not UTF-8 text; save the file again with the encoding UTF-8"}
 		}
 	}
-	return text, nil
+	return unfenced(text), nil
+}
+
+func unfenced(text string) string {
+	const fence = "```"
+	if !strings.HasPrefix(strings.TrimSpace(text), fence) || strings.Count(text, fence) != 2 {
+		return text
+	}
+	before, rest, _ := strings.Cut(text, fence)
+	_, rest, _ = strings.Cut(rest, "\n")
+	body, closed := strings.CutSuffix(strings.TrimRight(rest, " \t\n"), fence)
+	if !closed {
+		return text
+	}
+	return before + "\n" + body
 }
 
 // Read splits data at commas, semicolons, tabs or bars: whichever gives the
