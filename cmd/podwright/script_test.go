@@ -22,7 +22,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"keep": keep, "grab": grab, "exits": exits, "replace": replace, "private": private,
+			"keep": keep, "grab": grab, "exits": exits, "replace": replace, "private": private, "approves": approves,
 		},
 	})
 }
@@ -82,4 +82,19 @@ func private(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("%s has mode %v", name, info.Mode())
 		}
 	}
+}
+
+// approves PERSON ID checks that the case waits on this person, approves it as
+// them, and lets the pod carry on.
+func approves(ts *testscript.TestScript, _ bool, args []string) {
+	who, id := args[0], args[1]
+	ts.Check(ts.Exec("podwright", "run", "--until-idle"))
+	ts.Check(ts.Exec("podwright", "cases", "show", id, "--json"))
+	keep(ts, false, []string{"ASKED", "waiting.on.0"})
+	if asked := ts.Getenv("ASKED"); asked != who {
+		ts.Fatalf("the case waits on %s, not %s", asked, who)
+	}
+	keep(ts, false, []string{"DIGEST", "digest"})
+	ts.Check(ts.Exec("podwright", "decide", id, "approve", "--as", who, "--digest", ts.Getenv("DIGEST")))
+	ts.Check(ts.Exec("podwright", "run", "--until-idle"))
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,9 +88,13 @@ func (d *document) files() {
 	for i, item := range d.c.Items {
 		supplied[item.File] = append(supplied[item.File], i+1)
 	}
+	itemised := slices.ContainsFunc(d.c.Items, func(item cases.Item) bool { return len(item.Values) > 0 })
 	d.section("Files")
 	for _, f := range d.c.Files {
 		name, use := Line(f.Name), itemRanges(supplied[f.SHA256])
+		if !itemised {
+			use = "Request"
+		}
 		if f.Supporting {
 			use = "Supporting"
 		} else if f.Unread != "" {

@@ -36,6 +36,7 @@ func (d *document) compose(a Audience) {
 	d.pair("Time zone", d.zone.String())
 	d.details()
 	d.items()
+	d.sums()
 	if insider {
 		d.flags()
 		d.approvals()
@@ -84,11 +85,32 @@ func (d *document) when(t time.Time) string {
 
 // details sets the fields of the whole case.
 func (d *document) details() {
-	fields := d.filled(d.c.Fields)
+	fields := slices.DeleteFunc(d.filled(d.c.Fields), d.underTotal)
 	if len(fields) > 0 {
 		d.section("Details")
 		d.list(fields, d.c.Fields)
 	}
+}
+
+// underTotal is true of a sum that is worked out for the whole case, such as a
+// tax. Above the items, it would leave their total looking like the last word.
+func (d *document) underTotal(f pods.Field) bool {
+	total := slices.IndexFunc(d.fields, d.summed)
+	return f.Type == pods.Money && f.Compute != "" && total >= 0 && d.c.Fields[d.fields[total].Name].Text == ""
+}
+
+func (d *document) sums() {
+	for _, f := range d.filled(d.c.Fields) {
+		if d.underTotal(f) {
+			d.add(d.sumRow(Label(f.Name), f, d.c.Fields[f.Name].Text))
+		}
+	}
+}
+
+func (d *document) sumRow(label string, f pods.Field, value string) row {
+	sum := d.total.cell(label+"    "+d.withCurrency(f, shown(f, value)), d.width())
+	sum.right = true
+	return row{cells: []cell{sum}, pad: 4}
 }
 
 // filled returns the visible fields that have a value in any of the sets.
@@ -172,9 +194,7 @@ func (d *document) totalRow(columns []pods.Field) *row {
 	if !slices.ContainsFunc(columns, d.summed) || f.Type != pods.Money {
 		label += " (" + strings.ReplaceAll(f.Name, "_", " ") + ")"
 	}
-	sum := d.total.cell(label+"    "+d.withCurrency(f, shown(f, d.c.Issue.Total)), d.width())
-	sum.right = true
-	return &row{cells: []cell{sum}, pad: 6}
+	return new(d.sumRow(label, f, d.c.Issue.Total))
 }
 
 func numeric(f pods.Field) bool { return f.Type == pods.Money || f.Type == pods.Number }

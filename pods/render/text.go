@@ -40,7 +40,14 @@ func spelt(r rune) string { return fmt.Sprintf("[U+%04X]", r) }
 
 // Label is a field's name as people read it: line_price is "Line price".
 func Label(fieldName string) string {
-	s := Line(strings.ReplaceAll(fieldName, "_", " "))
+	words := strings.Split(fieldName, "_")
+	for i, word := range words {
+		switch word {
+		case "bic", "gst", "iban", "id", "po", "sku", "url", "vat":
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	s := Line(strings.Join(words, " "))
 	if s == "" {
 		return ""
 	}
