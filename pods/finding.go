@@ -20,6 +20,7 @@ type Finding struct {
 	Message string `json:"message"`
 	Fix     string `json:"fix"`
 	Warning bool   `json:"warning"`
+	Path    string `json:"-"` // of the value at fault, as Positions spells it, if that is known
 }
 
 // String is safe to print on a terminal, whatever the file held.
@@ -64,7 +65,10 @@ func (fs Findings) Sorted() Findings {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
 			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
 	})
-	return slices.Compact(sorted)
+	return slices.CompactFunc(sorted, func(a, b Finding) bool {
+		a.Path = b.Path
+		return a == b
+	})
 }
 
 // Error lists all the findings by position.

@@ -46,7 +46,9 @@ func (p *Positions) At(path string) (file string, line, column int) {
 // Finding returns a fault at path.
 func (p *Positions) Finding(path, code, message, fix string) Finding {
 	file, line, column := p.At(path)
-	return place{file, line, column}.finding(code, message, fix)
+	f := place{file, line, column}.finding(code, message, fix)
+	f.Path = path
+	return f
 }
 
 // Unread reports whether the value at path, or one that holds it, could not be
