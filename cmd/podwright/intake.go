@@ -14,35 +14,41 @@ import (
 	"github.com/podwright/podwright/pods/check"
 )
 
+type intakeOptions struct {
+	from, starter string
+	overwrite     bool
+}
+
 func (a *app) intakeCommand() *cobra.Command {
-	var from, starter string
-	var overwrite bool
+	var o intakeOptions
 	var names []string
 	for _, s := range intake.Starters() {
 		names = append(names, s.Name)
 	}
 	cmd := a.yesFlag(&cobra.Command{
-		Use: "intake", Short: "Cast a pod from a client's answers", Args: takes(0),
+		Use: "intake", Short: "Cast a pod from an interview, or from a file of answers", Args: takes(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var files pods.Files
 			var err error
 			switch {
-			case from != "":
-				files, err = answersFrom(from)
-			case starter != "":
-				files, err = intake.StarterFiles(starter)
+			case o.from != "":
+				files, err = answersFrom(o.from)
+			case a.interviewable():
+				return a.interview(cmd.Context(), o)
+			case o.starter != "":
+				files, err = intake.StarterFiles(o.starter)
 			default:
-				err = withHint(errors.New("intake needs answers"), "%s, or --from FILE", a.command("intake --starter expenses"))
+				err = a.noInterview()
 			}
 			if err != nil {
 				return err
 			}
-			return a.intake(cmd.Context(), files, overwrite)
+			return a.intake(cmd.Context(), files, o.overwrite)
 		},
 	})
-	cmd.Flags().StringVar(&from, "from", "", "a `FILE` of answers")
-	cmd.Flags().StringVar(&starter, "starter", "", "ready-made answers: "+strings.Join(names, ", "))
-	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "replace files that were edited by hand, keeping a copy of each")
+	cmd.Flags().StringVar(&o.from, "from", "", "a `FILE` of answers, in place of the interview")
+	cmd.Flags().StringVar(&o.starter, "starter", "", "start from ready-made answers: "+strings.Join(names, ", "))
+	cmd.Flags().BoolVar(&o.overwrite, "overwrite", false, "replace files that were edited by hand, keeping a copy of each")
 	cmd.MarkFlagsMutuallyExclusive("from", "starter")
 	return cmd
 }
@@ -63,18 +69,22 @@ func answersFrom(path string) (pods.Files, error) {
 	return files, findings.Err()
 }
 
-// cast adds pod.yaml to the files of the answers.
-func cast(files pods.Files) (*pods.Pod, pods.Findings, error) {
+func parseAnswers(files pods.Files) (*intake.Answers, error) {
 	answers, findings := intake.Parse(intake.FileName, files[intake.FileName], func(name string) ([]byte, error) {
 		if data, ok := files[name]; ok {
 			return data, nil
 		}
 		return nil, os.ErrNotExist
 	})
-	if err := findings.Err(); err != nil {
+	return answers, findings.Err()
+}
+
+// cast adds pod.yaml to the files of the answers.
+func cast(files pods.Files) (*pods.Pod, pods.Findings, error) {
+	answers, err := parseAnswers(files)
+	if err != nil {
 		return nil, nil, err
 	}
-	var err error
 	if files[podFile], err = intake.Cast(answers); err != nil {
 		return nil, nil, err
 	}
@@ -127,10 +137,14 @@ func (a *app) writePod(plan writePlan) error {
 	if err != nil {
 		return err
 	}
-	next := "submit FILE --as PERSON"
-	if _, ran := os.Stat(a.path("keys")); ran == nil {
-		next = "apply"
+	a.say("\nWrote %s.\nNext: %s", a.path(podFile), a.afterIntake())
+	return a.removeDraft()
+}
+
+// afterIntake is the command to run once the pod is written.
+func (a *app) afterIntake() string {
+	if exists(a.path("keys")) {
+		return a.command("apply")
 	}
-	a.say("\nWrote %s.\nNext: %s", a.path(podFile), a.command(next))
-	return nil
+	return a.command("submit FILE --as PERSON")
 }

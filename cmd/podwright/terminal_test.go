@@ -18,7 +18,9 @@ import (
 const (
 	enter = "\r"
 	down  = "\x1b[B"
-	up    = "\x1b[A"
+	home  = "\x1b[H"
+	end   = "\x1b[F"
+	ctrlU = "\x15"
 	ctrlC = "\x03"
 
 	// patience only bounds a test that has already failed.

@@ -104,7 +104,7 @@ func protect(dir string) error {
 	if err != nil {
 		return err
 	}
-	for _, pattern := range []string{envFile, "data/", "keys/"} {
+	for _, pattern := range []string{envFile, draftFile, "data/", "keys/"} {
 		if slices.Contains(strings.Fields(string(ignore)), pattern) {
 			continue
 		}

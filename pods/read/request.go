@@ -92,7 +92,8 @@ type content struct {
 }
 
 // take adds a file and reads it, once, and returns the documents that hold its
-// items. Its depth is the number of mails around it.
+// items. What it reads is readable: the file, in UTF-8 if a mail stated another
+// charset. Its depth is the number of mails around it.
 func (q *request) take(u Upload, readable []byte, depth int) ([]int, error) {
 	at, err := q.keep(u)
 	if err != nil {
