@@ -81,10 +81,8 @@ func (a *answers) peopleRows() []node {
 		rows = list("people", "Add a person", &a.People.List, a.person)
 	}
 	return append(rows, a.staffList(),
-		one("job.ask", "Questions go to", "Who is asked when something is missing or unclear?", &a.Job.Ask, "",
-			slices.Concat([]option{
-				opt("", "Whoever asked", "or the owner, if an outsider asked"), opt(pods.Requester, "Always whoever asked", "outsiders too"),
-			}, a.peopleOptions(""))...))
+		one("job.ask", "Questions go to", "Who is asked when something is missing or unclear?", &a.Job.Ask, pods.Requester,
+			with(opt(pods.Requester, "Whoever asked", "or the owner, if an outsider asked"), a.peopleOptions(""))...))
 }
 
 func (a *answers) person(path string, p *pods.Person) node {

@@ -96,8 +96,10 @@ func (a *answers) field(path string, f *pods.Field, own bool) node {
 		}
 	})
 	n := page(path, f.Name, "A detail of the request", func() []node {
+		// Renamed to total, it would turn its conditions into ones on the case's total.
+		taken := append(values(a.fieldOptions()), pods.Total)
 		rows := []node{
-			named(path+".name", "What is this detail called?", &f.Name, values(a.fieldOptions()), a.renameField).
+			named(path+".name", "What is this detail called?", &f.Name, taken, a.renameField).
 				helped("Such as amount, order number or first day."),
 			kind,
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -34,6 +35,13 @@ func (f *form) rows(m *model) (rows []node, at int) {
 }
 
 func (f *form) isStep(m *model) bool { return m.stack[0] == screen(f) }
+
+func (f *form) onward(m *model) string {
+	if f.isStep(m) {
+		return "Continue"
+	}
+	return "Done"
+}
 
 func (f *form) update(m *model, msg tea.Msg) {
 	rows, at := f.rows(m)
@@ -97,11 +105,7 @@ func (f *form) view(m *model, width, height int) []string {
 		_, flagged := m.problemUnder(row.path)
 		return line{label: row.label, value: row.shown, flagged: flagged && row.kind != addKind, action: row.kind == addKind}
 	})
-	onward := "Done"
-	if f.isStep(m) {
-		onward = "Continue"
-	}
-	foot := slices.Concat([]string{""}, t.table(width, []line{{label: onward, action: true}}, at-len(lines)), []string{""})
+	foot := slices.Concat([]string{""}, t.table(width, []line{{label: f.onward(m), action: true}}, at-len(lines)), []string{""})
 	// The hint keeps its room, so that the rows hold still as the selection moves.
 	const room = 2
 	hint := f.hint(m, width, n, rows, at)
@@ -134,7 +138,7 @@ func (f *form) keys(m *model) string {
 	case row.remove != nil:
 		return joined("enter edit", adds, "d remove", "[ ] reorder", "esc back")
 	case row.path == "":
-		return joined("enter continue", "↑↓ move", adds, "esc back")
+		return joined("enter "+strings.ToLower(f.onward(m)), "↑↓ move", adds, "esc back")
 	case row.kind == addKind:
 		return joined("enter add", "↑↓ move", "esc back")
 	}

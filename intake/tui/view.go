@@ -129,13 +129,13 @@ func (m *model) sketch(width int) []string {
 	t, s := m.theme, m.a.shape()
 	part := func(n int, one, many string) string {
 		if n == 0 {
-			return t.faint.Render("…")
+			return t.faint.Render("(" + one + ")")
 		}
 		return counted(n, one, many)
 	}
 	flow := strings.Join([]string{
 		part(len(s.triggers), "way in", "ways in"), part(len(s.agents), "agent", "agents"),
-		part(len(s.levels), "approval", "approvals"), clip(cmp.Or(m.a.Job.Produces, "…"), width/3),
+		part(len(s.levels), "approval", "approvals"), clip(cmp.Or(m.a.Job.Produces, "(document)"), width/3),
 	}, t.accent.Render(" → "))
 	rest := joined(when(len(m.a.People.List) > 0, counted(len(m.a.People.List), "person", "people")), when(len(s.tools) > 0, counted(len(s.tools), "tool", "tools")))
 	if ansi.StringWidth(flow+rest)+2 > width {
