@@ -77,7 +77,7 @@ func (s *Step) seekApproval() {
 	w := c.Wait
 	switch {
 	case st.Short != "" && len(st.Signatures) > 0:
-		s.Hold(st.Short + "; a retry starts a new round, in which others can take the earlier levels")
+		s.Hold(st.Short + "; name an else for it in pod.yaml, or if others can take the earlier levels, a retry starts a new round")
 	case st.Short != "":
 		s.Hold(st.Short)
 	case st.Met():

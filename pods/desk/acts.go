@@ -80,7 +80,7 @@ func personID(p *pods.Pod, idOrAddress string) string {
 	if person, ok := p.PersonAt(idOrAddress); ok {
 		return person.ID
 	}
-	return idOrAddress
+	return strings.ToLower(idOrAddress)
 }
 
 func checkNote(note string) error {

@@ -98,7 +98,7 @@ func identify(p *pods.Pod, who string) (cases.Requester, error) {
 	if who == "" {
 		return cases.Requester{}, nil
 	}
-	if person, ok := p.Person(who); ok {
+	if person, ok := p.Person(strings.ToLower(who)); ok {
 		return cases.Requester{Person: person.ID, Address: person.Email}, nil
 	}
 	address, err := mail.ParseAddress(who)

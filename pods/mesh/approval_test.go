@@ -146,7 +146,7 @@ func TestPromise4WhoMayApprove(t *testing.T) {
 		name, as, body string
 		approvers      []string
 	}{
-		{"at the limit", "joiner", claim("500"), []string{"manager"}},
+		{"at the limit", "Joiner", claim("500"), []string{"manager"}},
 		{"above it", "joiner", claim("500.01"), []string{"manager", "director"}},
 		{"the approver's own", "manager", claim("10"), []string{"director"}},
 		{"under an alias", "WORKSHOP@example.test", claim("10"), []string{"director"}},
