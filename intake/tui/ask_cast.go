@@ -126,7 +126,16 @@ func (a *answers) staffList() node {
 	return n.or("None; a CSV file saves typing everyone")
 }
 
+// unquoted undoes what dragging a file into a terminal, or copying its path, adds to its name.
+func unquoted(name string) string {
+	if last := len(name) - 1; last > 0 && name[0] == name[last] && strings.ContainsAny(name[:1], `"'`) {
+		return name[1:last]
+	}
+	return strings.ReplaceAll(name, `\ `, " ")
+}
+
 func (a *answers) readStaff(source string) error {
+	source = unquoted(source)
 	if source == "" {
 		a.People.File, a.staff, a.staffSource = "", nil, ""
 		return nil

@@ -179,6 +179,21 @@ func TestAStaffListIsReadAndKept(t *testing.T) {
 	same(t, string(u.m.result.Files["staff.csv"]), staff)
 }
 
+func TestAStaffListMayBeDraggedIn(t *testing.T) {
+	for _, dropped := range []string{`"/hr/all staff.csv"`, `'/hr/all staff.csv' `, `/hr/all\ staff.csv `} {
+		o := from(t, "support")
+		o.ReadFile = func(name string) ([]byte, error) {
+			same(t, name, "/hr/all staff.csv")
+			return []byte("id,name,owner\nlead,Shop Lead,yes\n"), nil
+		}
+		u := sit(t, o)
+		u.press("enter enter enter")
+		u.pick("Staff list", "enter")
+		u.answer(dropped)
+		same(t, u.m.a.People.File, "all staff.csv")
+	}
+}
+
 func TestEditsByHandAreReplacedOnlyOnAYes(t *testing.T) {
 	o := from(t, "support")
 	o.Plan = func(pods.Files) (Plan, error) {
