@@ -1,0 +1,116 @@
+// Package pgtest gives tests a real Postgres that refuses what a hosted
+// Supabase project refuses, and a real PgBouncer in front of it. A test that
+// cannot have them fails.
+package pgtest
+
+import (
+	"crypto/rand"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// shared is the test binary's one server, which outlives every test.
+var shared struct {
+	sync.Mutex
+	cluster *cluster
+}
+
+// Main runs the tests, stops the servers and exits. Call it from TestMain.
+func Main(m *testing.M) {
+	code := m.Run()
+	Stop()
+	os.Exit(code)
+}
+
+// Stop ends the shared servers, for a TestMain that has its own runner.
+func Stop() {
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.cluster != nil {
+		shared.cluster.remove()
+		shared.cluster = nil
+	}
+}
+
+// A DB is a database as a new Supabase project has it.
+type DB struct {
+	AdminURL string // as postgres, who is no superuser
+	SuperURL string // as supabase_admin, who is one
+
+	t       testing.TB
+	cluster *cluster
+	own     bool
+}
+
+// Project returns a fresh database on the shared server, with fsync off.
+// Roles belong to the server, so tests that create one each need their own name.
+func Project(t testing.TB) *DB {
+	t.Helper()
+	c, err := sharedCluster()
+	must(t, err)
+	name := "project_" + strings.ToLower(rand.Text()[:12])
+	must(t, c.exec("template1", "create database "+name+" template postgres owner postgres"))
+	t.Cleanup(func() { must(t, c.exec("template1", "drop database "+name+" with (force)")) })
+	return &DB{AdminURL: c.url(admin, name), SuperURL: c.url(super, name), t: t, cluster: c}
+}
+
+// Own returns the database postgres on a server of its own, with fsync on.
+func Own(t testing.TB) *DB {
+	t.Helper()
+	c, err := newCluster("on")
+	must(t, err)
+	t.Cleanup(c.remove)
+	return &DB{AdminURL: c.url(admin, "postgres"), SuperURL: c.url(super, "postgres"), t: t, cluster: c, own: true}
+}
+
+// Stop shuts down a server from Own, ending its sessions.
+func (db *DB) Stop() {
+	db.t.Helper()
+	db.mustOwn()
+	db.cluster.postgres.stop()
+}
+
+// Start brings a stopped server back on the same port, and waits for it.
+func (db *DB) Start() {
+	db.t.Helper()
+	db.mustOwn()
+	must(db.t, db.cluster.start())
+}
+
+// Pooled returns the same login through PgBouncer in transaction mode.
+func (db *DB) Pooled(t testing.TB, rawURL string) string {
+	t.Helper()
+	u, err := url.Parse(rawURL)
+	must(t, err)
+	port, err := db.cluster.pooler()
+	must(t, err)
+	u.Host = loopback(port)
+	return u.String()
+}
+
+func (db *DB) mustOwn() {
+	db.t.Helper()
+	if !db.own {
+		db.t.Fatal("pgtest: other tests share this server; use pgtest.Own to stop and start one")
+	}
+}
+
+func sharedCluster() (*cluster, error) {
+	shared.Lock()
+	defer shared.Unlock()
+	var err error
+	if shared.cluster == nil {
+		shared.cluster, err = newCluster("off")
+	}
+	return shared.cluster, err
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("pgtest: %v", err)
+	}
+}
