@@ -44,6 +44,9 @@ func ReadFiles(fsys fs.FS) (Files, error) {
 		if err != nil {
 			return nil, err
 		}
+		if path.Ext(name) != ".md" {
+			data = TrimPeople(data)
+		}
 		files[name] = data
 	}
 	return files, nil

@@ -1,7 +1,9 @@
 package pods
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -114,6 +116,34 @@ func (p *Positions) readPeople(name string, data []byte) ([]Person, Findings) {
 	}
 	resolveManagers(people)
 	return people, list.found
+}
+
+// TrimPeople empties the columns of a staff list that are not read, so that a
+// salary or a birth date is copied nowhere. Anything else comes back unchanged.
+func TrimPeople(data []byte) []byte {
+	sheet, err := table.Read(data, isStaffHeader)
+	if err != nil {
+		return data
+	}
+	var out bytes.Buffer
+	w := csv.NewWriter(&out)
+	w.Comma = sheet.Delimiter
+	rows, trimmed := [][]string{sheet.Header.Cells}, false
+	for _, row := range sheet.Rows {
+		if slices.Equal(row.Cells, sheet.Header.Cells) {
+			continue
+		}
+		for i, heading := range sheet.Header.Cells[:min(len(sheet.Header.Cells), len(row.Cells))] {
+			if staffColumn(heading) == "" && row.Cells[i] != "" {
+				row.Cells[i], trimmed = "", true
+			}
+		}
+		rows = append(rows, row.Cells)
+	}
+	if !trimmed || w.WriteAll(rows) != nil {
+		return data
+	}
+	return out.Bytes()
 }
 
 // resolveManagers takes a manager's name or address for their id. One that fits

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/desk"
+	"github.com/podwright/podwright/pods/render"
 )
 
 func (a *app) answerCommand() *cobra.Command {
@@ -39,7 +41,11 @@ func (a *app) replyCommand(use, short string, edits bool, take takeReply) *cobra
 			}
 			answer.Via = viaTerminal()
 			return a.acting(cmd.Context(), args[0], func(f *folder, id string) (desk.View, error) {
-				return take(f.Desk, cmd.Context(), id, answer)
+				v, err := take(f.Desk, cmd.Context(), id, answer)
+				if err == nil && edits {
+					a.sayEntered(v)
+				}
+				return v, err
 			})
 		},
 	})
@@ -52,4 +58,16 @@ func (a *app) replyCommand(use, short string, edits bool, take takeReply) *cobra
 		cmd.Flags().StringArrayVar(&answer.Supporting, "supporting", nil, "a `FILE` of the case that supplies no item")
 	}
 	return cmd
+}
+
+// sayEntered shows how typed values were understood.
+func (a *app) sayEntered(v desk.View) {
+	for _, s := range v.Sources {
+		if s.Source.Kind == cases.FromPerson {
+			a.say("  %s", v.Case.OnItems(s.Field+" = "+render.Line(s.Text), s.Item))
+		}
+	}
+	if v.Total != "" {
+		a.say("  %s, total %s", count(len(v.Items), "item"), total(v))
+	}
 }

@@ -63,7 +63,7 @@ func answersFrom(path string) (pods.Files, error) {
 	files := pods.Files{intake.FileName: data}
 	_, findings := intake.Parse(path, data, func(name string) ([]byte, error) {
 		list, err := readAtMost(filepath.Join(filepath.Dir(path), name), pods.MaxFileSize)
-		files[name] = list
+		files[name] = pods.TrimPeople(list)
 		return list, err
 	})
 	return files, findings.Err()

@@ -104,7 +104,8 @@ func (a *app) readStaffList(name string) ([]byte, error) {
 	if !filepath.IsAbs(name) && exists(a.path(name)) {
 		name = a.path(name)
 	}
-	return readAtMost(name, pods.MaxFileSize)
+	list, err := readAtMost(name, pods.MaxFileSize)
+	return pods.TrimPeople(list), err
 }
 
 func (a *app) saveDraft(d tui.Draft) error {

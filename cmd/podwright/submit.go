@@ -88,6 +88,9 @@ func typed(pairs []string, item int) ([]desk.Typed, error) {
 			if err != nil || n < 1 {
 				return nil, fmt.Errorf("--set %q is not FIELD=VALUE or ITEM.FIELD=VALUE, with items counted from 1", pair)
 			}
+			if item != 0 && item != n {
+				return nil, fmt.Errorf("--set %q names item %d, and --item names %d: leave one out", pair, n, item)
+			}
 			ref = pods.Ref{Item: n, Field: name}
 		}
 		all = append(all, desk.Typed{Ref: ref, Text: text})

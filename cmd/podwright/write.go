@@ -39,6 +39,9 @@ func planWrite(dir string, files pods.Files) (writePlan, error) {
 		if err != nil {
 			return plan, err
 		}
+		if old != nil && bytes.Equal(pods.TrimPeople(old), files[name]) {
+			files[name] = old // the user's own staff list keeps its other columns
+		}
 		if old == nil || castLine(name, old) == castLine(name, files[name]) {
 			continue
 		}

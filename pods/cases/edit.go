@@ -18,6 +18,9 @@ func (s *Step) edit(r *Reply) error {
 		if set.Ref, err = s.place(set.Ref); err != nil {
 			return err
 		}
+		if slices.Contains(r.Drop, set.Item) {
+			return refuse("item %d is both changed and dropped: do one or the other", set.Item)
+		}
 		if f, _ := s.Field(set.Field); set.Text == "" && Required(s.Pod, f) {
 			return refuse("%s cannot be left empty", set.Field)
 		}
@@ -84,6 +87,8 @@ func (s *Step) place(ref pods.Ref) (pods.Ref, error) {
 		return ref, refuse("%s is what an agent finds, and nobody was asked for it", f.Name)
 	case ref.Item < 0 || ref.Item > len(c.Items):
 		return ref, refuse("there is no item %d: the case has %d", ref.Item, len(c.Items))
+	case f.PerCase() && ref.Item > 0 && len(c.Items) > 1 && !slices.ContainsFunc(c.Asks, func(a Ask) bool { return a.Field == f.Name }):
+		return ref, refuse("%s belongs to the whole case, not to item %d: give it without an item", f.Name, ref.Item)
 	case f.PerCase():
 		ref.Item = 0
 	case ref.Item > 0:

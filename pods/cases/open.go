@@ -65,14 +65,14 @@ func (s *Step) give(set Setting) error {
 	if set.Item != 0 {
 		return refuse("a request's items have no numbers until it is read: give %s for item %d when the pod asks", set.Field, set.Item)
 	}
-	if _, err := s.place(pods.Ref{Item: 1, Field: set.Field}); err != nil {
+	f, _ := s.Field(set.Field)
+	refs := c.Refs(f)
+	if _, err := s.place(pods.Ref{Item: refs[0].Item, Field: set.Field}); err != nil {
 		return err
 	}
-	f, _ := s.Field(set.Field)
 	if set.Text == "" && Required(s.Pod, f) {
 		return refuse("%s cannot be left empty", f.Name)
 	}
-	refs := c.Refs(f)
 	for _, ref := range refs {
 		if old := c.Get(ref).Text; len(refs) > 1 && (f.Name == s.Pod.Job.Total || old != "" && old != set.Text) {
 			return refuse("the request has %d items, and one %s cannot stand for them all: "+

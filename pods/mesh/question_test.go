@@ -86,6 +86,7 @@ func TestItemsMustAgreeOnAFieldOfTheCase(t *testing.T) {
 	if q := r.expect(id, "an answer").Waiting.Questions; len(q) != 1 || q[0].Ref != (pods.Ref{Field: "customer"}) {
 		t.Errorf("asked %+v", q)
 	}
+	r.refused(r.tryAnswer(id, "rep", 2, "customer_email=b@customer.test"), "whole case")
 }
 
 func TestOneSumCannotStandForSeveralItems(t *testing.T) {
