@@ -16,6 +16,9 @@ var (
 	ErrStale = errors.New("changed by another writer")
 	// ErrNotFound means that there is no such file.
 	ErrNotFound = errors.New("not found")
+	// ErrUnavailable means that the store could not be reached. A commit that
+	// ends with it may have been saved, so read again before any retry.
+	ErrUnavailable = errors.New("the store cannot be reached")
 )
 
 // A Store keeps a pod's rows and its ledger. It is safe for concurrent use,
