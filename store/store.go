@@ -16,6 +16,8 @@ var (
 	ErrStale = errors.New("changed by another writer")
 	// ErrNotFound means that there is no such file.
 	ErrNotFound = errors.New("not found")
+	// ErrReadOnly means that the pod is leaving this store, or has left it.
+	ErrReadOnly = errors.New("the store takes no writes")
 	// ErrUnavailable means that the store could not be reached. A commit that
 	// ends with it may have been saved, so read again before any retry.
 	ErrUnavailable = errors.New("the store cannot be reached")

@@ -30,6 +30,8 @@ var (
 	Currents = Table[Current]{Name: marks}
 	// Trees has one row, TreeKey.
 	Trees = Table[Tree]{Name: marks}
+	// Arrivals has one row, ArrivalKey, in a store that a pod was copied into.
+	Arrivals = Table[Arrival]{Name: marks}
 )
 
 // marks holds the rows that a pod has one of, and cursors.
@@ -40,6 +42,7 @@ const (
 	IdentityKey = "identity"
 	CurrentKey  = "current"
 	TreeKey     = "tree"
+	ArrivalKey  = "arrival"
 )
 
 // TableNames lists every table.
@@ -70,6 +73,15 @@ type Tree struct {
 	Keys       string      `json:"keys"`       // verifier keys, one a line
 	Checkpoint string      `json:"checkpoint"` // the signed note
 	Frontier   ledger.Tree `json:"frontier"`
+}
+
+// An Arrival is the progress of a copy into this store. Until Open is set, the
+// store refuses every other use.
+type Arrival struct {
+	From  string `json:"from"`            // the source's ledger
+	Fresh bool   `json:"fresh,omitempty"` // cases and ledger stay behind
+	Whole bool   `json:"whole,omitempty"` // all is copied and compared
+	Open  bool   `json:"open,omitempty"`
 }
 
 // A Version is the pod's files as they were applied.

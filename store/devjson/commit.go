@@ -75,6 +75,9 @@ func (s *Store) lead(ctx context.Context, own *request) error {
 		return errClosed
 	}
 	return s.lock.with(ctx, func() error {
+		if err := s.Writable(); err != nil {
+			return err
+		}
 		if err := s.catchUp(); err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ func (s *Store) Files() store.Files { return files{dir: filepath.Join(s.dir, "fi
 type files struct{ dir string }
 
 func (f files) Put(ctx context.Context, shelf store.Shelf, data []byte) (string, error) {
-	if err := errors.Join(ctx.Err(), shelf.Validate()); err != nil {
+	if err := errors.Join(ctx.Err(), shelf.Validate(), writable(filepath.Dir(f.dir))); err != nil {
 		return "", err
 	}
 	hash := hashOf(data)
