@@ -10,7 +10,8 @@ import (
 
 // Check returns an error that wraps ErrDiverged unless the store's checkpoint
 // is properly signed and extends the one in the keys folder. It writes nothing,
-// needs no signing key, and passes a pod that has no ledger yet.
+// needs no signing key, and passes a pod that has no ledger yet. It returns
+// ErrHalfCopied for a store that a copy has not opened.
 func (n *Notary) Check(ctx context.Context) error {
 	_, err := n.check(ctx)
 	return err

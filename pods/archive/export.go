@@ -28,7 +28,7 @@ func (n *Notary) Export(ctx context.Context, dir string) (Exported, error) {
 	} else if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return Exported{}, fmt.Errorf("export to %s: %w", dir, err)
 	}
-	if err := n.Seal(ctx); err != nil && !errors.Is(err, ErrNoKey) {
+	if err := n.Seal(ctx); err != nil && !errors.Is(err, ErrNoKey) && !errors.Is(err, store.ErrReadOnly) {
 		return Exported{}, err
 	}
 	st, err := n.check(ctx)

@@ -1,5 +1,5 @@
 // Package archive looks after a pod's ledger in its store: it founds, seals,
-// verifies, exports and tails it.
+// verifies, exports, tails and copies it.
 package archive
 
 import (
@@ -52,8 +52,12 @@ func (n *Notary) load(ctx context.Context) (st state, err error) {
 	if st.kept, err = n.keys.read(ledger.CheckpointFile); err != nil {
 		return st, err
 	}
-	if st.identity, err = store.Identities.Get(ctx, n.store, store.IdentityKey); err != nil {
+	var arrival store.Stored[store.Arrival]
+	if st.identity, arrival, err = standing(ctx, n.store); err != nil {
 		return st, err
+	}
+	if unfinished(arrival) {
+		return st, ErrHalfCopied
 	}
 	if st.identity.Rev > 0 {
 		if st.tree, err = store.Trees.Get(ctx, n.store, store.TreeKey); err != nil {
@@ -103,23 +107,29 @@ func (n *Notary) Found(ctx context.Context) (store.Identity, error) {
 
 func (n *Notary) found(ctx context.Context, signer key) (store.Identity, error) {
 	id := store.Identity{Ledger: hex.EncodeToString(random(16)), ClaimKey: random(32)}
-	tree := store.Tree{Keys: signer.public}
-	signed, err := ledger.Checkpoint{Ledger: id.Ledger, Epoch: ledger.FirstEpoch, Root: tree.Frontier.Root()}.Sign(signer)
+	var ch store.Change
+	tree, err := firstTree(&ch, id.Ledger, signer)
 	if err != nil {
 		return store.Identity{}, err
 	}
-	tree.Checkpoint = string(signed)
-	var ch store.Change
-	if err := errors.Join(
-		store.Identities.Put(&ch, store.Stored[store.Identity]{Key: store.IdentityKey, Value: id}),
-		store.Trees.Put(&ch, store.Stored[store.Tree]{Key: store.TreeKey, Value: tree}),
-	); err != nil {
+	if err := store.Identities.Put(&ch, store.Stored[store.Identity]{Key: store.IdentityKey, Value: id}); err != nil {
 		return store.Identity{}, err
 	}
 	if err := n.store.Commit(ctx, ch); err != nil {
 		return store.Identity{}, err
 	}
 	return id, n.writeCopy(signer, tree)
+}
+
+// firstTree adds a ledger's empty tree, signed, to the change.
+func firstTree(ch *store.Change, id string, signer key) (store.Tree, error) {
+	tree := store.Tree{Keys: signer.public}
+	signed, err := ledger.Checkpoint{Ledger: id, Epoch: ledger.FirstEpoch, Root: tree.Frontier.Root()}.Sign(signer)
+	if err != nil {
+		return tree, err
+	}
+	tree.Checkpoint = string(signed)
+	return tree, store.Trees.Put(ch, store.Stored[store.Tree]{Key: store.TreeKey, Value: tree})
 }
 
 func random(size int) []byte {
