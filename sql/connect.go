@@ -2,6 +2,7 @@ package sql
 
 import (
 	"cmp"
+	"context"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -50,12 +52,20 @@ func Connect(rawURL string, o Options) (*pgxpool.Config, error) {
 	if options := settings["options"]; options != "" {
 		conn.RuntimeParams["options"] = options
 	}
+	if strings.HasPrefix(conn.User, "cli_login_") {
+		conn.AfterConnect = assumePostgres
+	}
 	if conn.TLSConfig != nil && settings["sslrootcert"] == "" {
 		if conn.TLSConfig.RootCAs, err = trustedRoots(o.RootCert); err != nil {
 			return nil, err
 		}
 	}
 	return config, nil
+}
+
+// assumePostgres is for Supabase's temporary logins, which may do nothing as themselves.
+func assumePostgres(ctx context.Context, conn *pgconn.PgConn) error {
+	return conn.Exec(ctx, "set session role postgres").Close()
 }
 
 // connectSettings gives a value to all that the environment could otherwise decide.
