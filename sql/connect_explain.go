@@ -118,6 +118,10 @@ func withoutPassword(text, password string) string {
 		spelt.WriteString("(?:(?i:" + escaped + ")|" + regexp.QuoteMeta(url.QueryEscape(string(r))) + "|" + regexp.QuoteMeta(string(r)) + ")")
 	}
 	raw := []byte(password)
-	forms := []string{spelt.String(), hex.EncodeToString(raw), base64.RawURLEncoding.EncodeToString(raw), regexp.QuoteMeta(base64.RawStdEncoding.EncodeToString(raw))}
+	forms := []string{
+		spelt.String(), hex.EncodeToString(raw),
+		base64.RawURLEncoding.EncodeToString(raw) + "=*",
+		regexp.QuoteMeta(base64.RawStdEncoding.EncodeToString(raw)) + "=*",
+	}
 	return regexp.MustCompile(strings.Join(forms, "|")).ReplaceAllLiteralString(text, "[password]")
 }
