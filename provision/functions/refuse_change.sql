@@ -1,0 +1,4 @@
+BEGIN
+  RAISE EXCEPTION '%.% is insert-only: % is refused', TG_TABLE_SCHEMA, TG_TABLE_NAME, TG_OP
+    USING ERRCODE = 'PW002';
+END
