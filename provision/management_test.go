@@ -56,7 +56,7 @@ func (r *apiRig) wantAccess(ref, password, key string) {
 	r.ok(err)
 	conn, err := pgx.ConnectConfig(r.Context(), config.ConnConfig)
 	r.ok(err)
-	defer conn.Close(r.Context())
+	defer func() { _ = conn.Close(r.Context()) }()
 	var role string
 	r.ok(conn.QueryRow(r.Context(), "select current_user::text").Scan(&role))
 	if role != "postgres" || access.ServiceKey != key || access.URL != "https://"+ref+".supabase.co" {

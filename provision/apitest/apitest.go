@@ -108,7 +108,7 @@ func (s *Server) login(role, password, then string) {
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, s.db.SuperURL)
 	if err == nil {
-		defer conn.Close(ctx)
+		defer func() { _ = conn.Close(ctx) }()
 		_, err = conn.Exec(ctx, "do $$ begin create role "+role+" login noinherit in role postgres; exception when duplicate_object then end $$;"+
 			"alter role "+role+" password '"+strings.ReplaceAll(password, "'", "''")+"';"+then)
 	}

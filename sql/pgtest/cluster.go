@@ -154,6 +154,6 @@ func execute(url, sql string, timeout time.Duration) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx)
+	defer func() { _ = conn.Close(ctx) }()
 	return conn.Exec(ctx, sql).Close()
 }

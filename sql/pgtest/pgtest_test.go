@@ -51,7 +51,7 @@ func TestOwnRestarts(t *testing.T) {
 func TestKilledBinaryLeavesNothing(t *testing.T) {
 	if os.Getenv("PGTEST_VICTIM") != "" {
 		db := Project(t)
-		fmt.Println(db.cluster.dir, db.AdminURL, db.Pooled(t, db.AdminURL))
+		_, _ = fmt.Println(db.cluster.dir, db.AdminURL, db.Pooled(t, db.AdminURL))
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}

@@ -101,12 +101,12 @@ func TestStorageKeepsDocumentsOnce(t *testing.T) {
 func TestStorageRoundTrip(t *testing.T) {
 	r, ctx := newStorageRig(t), t.Context()
 	r.ok(r.open(r.URL, r.LegacyKey("service_role"), "p").RoundTrip(ctx))
-	r.Server.Fail(2, http.StatusBadGateway)
+	r.Fail(2, http.StatusBadGateway)
 	r.ok(r.files.RoundTrip(ctx))
 	r.refused(r.open(r.URL, "sb_secret_other", "p").RoundTrip(ctx), "SUPABASE_SERVICE_KEY")
-	r.Server.Fail(-1, 540)
+	r.Fail(-1, 540)
 	r.refused(r.files.RoundTrip(ctx), "paused")
-	r.Server.Fail(4, http.StatusServiceUnavailable)
+	r.Fail(4, http.StatusServiceUnavailable)
 	r.refused(r.files.RoundTrip(ctx), "503")
 	var left int
 	r.ok(r.conn.QueryRow(ctx, "select count(*) from storage.objects").Scan(&left))
