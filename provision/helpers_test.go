@@ -19,14 +19,14 @@ import (
 // A site is one pod in a test's database. In its SQL, @ is the pod's schema and
 // {pod} its name.
 type site struct {
-	t     *testing.T
+	t     testing.TB
 	db    *pgtest.DB
 	admin string
 	pod   *pods.Pod
 	saved string
 }
 
-func newSite(t *testing.T, db *pgtest.DB, fields ...pods.Field) *site {
+func newSite(t testing.TB, db *pgtest.DB, fields ...pods.Field) *site {
 	job := pods.Job{Name: "t" + strings.ToLower(rand.Text()[:8]), Fields: fields}
 	return &site{t: t, db: db, admin: db.AdminURL, pod: &pods.Pod{Charter: pods.Charter{Backend: pods.NoBackend, Job: job}}}
 }

@@ -34,7 +34,6 @@ func TestFirstRun(t *testing.T) {
 			if applied := s.apply(); applied.SQL() != planned.SQL() || len(applied.Repair) > 0 {
 				t.Errorf("planned:\n%s\napplied:\n%s", planned, applied)
 			}
-			t.Log(planned)
 			s.contains(planned.String(), fmt.Sprintf("\n%d to create, 0 to repair.", len(planned.Create)))
 			if failed := s.failures(); failed != "" {
 				t.Error(failed)
@@ -77,6 +76,41 @@ func TestPassword(t *testing.T) {
 		}
 		s.saved = wrong.String()
 		s.contains(s.failures(), "@_daemon logs in: ")
+	}
+}
+
+func TestWrongPasswordIsTriedOnce(t *testing.T) {
+	s := provisioned(t)
+	right, err := url.Parse(s.saved)
+	s.must(err)
+	password, _ := right.User.Password()
+	s.must(s.exec(s.admin, "ALTER ROLE @_daemon PASSWORD 'other'"))
+	p := s.open()
+	defer p.Close()
+	// A second try would log in, and so plan nothing.
+	for range 2 {
+		plan, err := p.Inspect(t.Context())
+		s.must(err)
+		s.contains(plan.String(), "the saved URL does not log in")
+		s.must(s.exec(s.admin, "ALTER ROLE @_daemon PASSWORD '"+password+"'"))
+	}
+}
+
+func TestDaemonKeepsTheProjectRef(t *testing.T) {
+	s := newSite(t, pgtest.Project(t))
+	s.must(s.exec(s.db.SuperURL, `CREATE ROLE "{pod}.abcref" LOGIN SUPERUSER PASSWORD 'secret'`))
+	u, err := url.Parse(s.admin)
+	s.must(err)
+	u.User = url.UserPassword(s.fill("{pod}.abcref"), "secret")
+	s.admin = u.String()
+	p := s.open()
+	defer p.Close()
+	plan, err := p.Apply(t.Context(), s.save)
+	s.must(err)
+	s.contains(s.saved, "://@_daemon.abcref:")
+	s.contains(plan.Target, ".abcref at "+u.Host)
+	if strings.Contains(s.saved+plan.String()+plan.SQL(), "secret") {
+		t.Error("the administrator's password got out")
 	}
 }
 
@@ -136,15 +170,14 @@ func TestAdvisorReportsNothing(t *testing.T) {
 	}
 	s := provisioned(t, pods.Field{Name: "amount", Type: pods.Money})
 	advise := func() (string, error) {
-		cmd := exec.CommandContext(t.Context(), advisor, "db", "advisors", "--remote="+s.admin, "--fail-on", "warn")
+		cmd := exec.CommandContext(t.Context(), advisor, "db", "advisors", "--remote="+s.admin, "--type", "security", "--level", "info", "--fail-on", "info")
 		cmd.Dir = t.TempDir()
 		cmd.Env = append(os.Environ(), "HOME="+cmd.Dir, "PGSSLMODE=disable", "DO_NOT_TRACK=1", "SUPABASE_TELEMETRY_DISABLED=1", "SUPABASE_NO_UPDATE_NOTIFIER=1")
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
-	out, err := advise()
-	if t.Log(out); err != nil {
-		t.Fatal(err)
+	if out, err := advise(); err != nil || !strings.Contains(out, "No issues found") {
+		t.Fatalf("%v\n%s", err, out)
 	}
 	s.must(s.exec(s.admin, "ALTER FUNCTION @.refuse_change RESET search_path"))
 	if out, err := advise(); err == nil || !strings.Contains(out, "refuse_change") {
