@@ -25,7 +25,7 @@ type Migration struct {
 }
 
 // Schema names the schema that holds a pod's tables.
-func Schema(pod string) string { return "pod_" + strings.ReplaceAll(pod, "-", "_") }
+func Schema(pod string) string { return "pod_" + pod }
 
 // DaemonRole names the role that a pod's daemon logs in as.
 func DaemonRole(pod string) string { return Schema(pod) + "_daemon" }
