@@ -160,7 +160,10 @@ func (p *Project) inspect(ctx context.Context, tx pgx.Tx) (Plan, error) {
 	if err := p.planPassword(ctx, &plan, c); err != nil {
 		return Plan{}, err
 	}
-	return plan, nil
+	if plan.setsPassword() {
+		err = p.sameClient(ctx, tx)
+	}
+	return plan, err
 }
 
 // survey plans all but the password.

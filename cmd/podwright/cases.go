@@ -62,7 +62,7 @@ func (a *app) casesCommand() *cobra.Command {
 }
 
 func (a *app) withCase(ctx context.Context, prefix string, do func(*folder, desk.View) error) error {
-	return a.reading(func(f *folder) error {
+	return a.reading(ctx, func(f *folder) error {
 		id, err := a.resolve(ctx, f, prefix)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (a *app) list(ctx context.Context, status cases.Status) error {
 	if !slices.Contains(known, status) {
 		return fmt.Errorf("there is no status %q: it is one of %v", status, known[1:])
 	}
-	return a.reading(func(f *folder) error {
+	return a.reading(ctx, func(f *folder) error {
 		views, err := f.List(ctx, status)
 		switch {
 		case err != nil:

@@ -13,7 +13,6 @@ import (
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/pods/check"
 	"github.com/podwright/podwright/pods/desk"
-	"github.com/podwright/podwright/store/devjson"
 )
 
 const podFile = "pod.yaml"
@@ -21,6 +20,7 @@ const podFile = "pod.yaml"
 // A folder is an open pod: its settings, its store and its keys.
 type folder struct {
 	*desk.Desk
+	backend  backend
 	notary   *archive.Notary
 	settings settings
 }
@@ -54,7 +54,7 @@ func (a *app) checked() (pods.Files, *pods.Pod, error) {
 }
 
 // reading opens the pod for a command that only looks.
-func (a *app) reading(do func(*folder) error) error {
+func (a *app) reading(ctx context.Context, do func(*folder) error) error {
 	if err := a.needPod(); err != nil {
 		return err
 	}
@@ -62,21 +62,21 @@ func (a *app) reading(do func(*folder) error) error {
 	if err != nil {
 		return err
 	}
-	if kind := s.get("PODWRIGHT_STORE"); kind != "" && kind != "dev" {
-		return fmt.Errorf("PODWRIGHT_STORE is %q, and the only store is dev", kind)
-	}
-	st, err := devjson.Open(a.path("data"))
+	b, err := a.openBackend(ctx, s)
 	if err != nil {
 		return err
 	}
-	f := &folder{Desk: desk.New(st, st.Files(), time.Now), notary: archive.NewNotary(st, a.path("keys")), settings: s}
-	return errors.Join(do(f), st.Close())
+	f := &folder{Desk: desk.New(b.Store, b.files, time.Now), backend: b, notary: archive.NewNotary(b.Store, a.path("keys")), settings: s}
+	return errors.Join(do(f), b.Close())
 }
 
 // writing opens the pod for a command that records something. Nothing is built
 // on a ledger that has lost entries, and what was recorded is sealed on the way out.
 func (a *app) writing(ctx context.Context, do func(*folder) error) error {
-	return a.reading(func(f *folder) error {
+	return a.reading(ctx, func(f *folder) error {
+		if f.backend.retired {
+			return withHint(errors.New("a retired store takes nothing more"), "see that %s is supabase, or finish the move: %s", storeSetting, a.command("migrate"))
+		}
 		if err := f.notary.Check(ctx); err != nil {
 			return err
 		}
@@ -100,17 +100,25 @@ func (a *app) start(ctx context.Context, f *folder) (*pods.Pod, error) {
 	if !errors.Is(err, desk.ErrNoVersion) {
 		return p, err
 	}
-	files, _, err := a.checked()
+	files, p, err := a.checked()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := f.notary.Found(ctx); err != nil {
+	if err := f.makeRoom(ctx, p); err != nil {
 		return nil, err
 	}
 	if err := f.Start(ctx, files, viaTerminal()); err != nil {
 		return nil, err
 	}
 	return f.Running(ctx)
+}
+
+// makeRoom readies the ledger and the store for a version.
+func (f *folder) makeRoom(ctx context.Context, p *pods.Pod) error {
+	if _, err := f.notary.Found(ctx); err != nil {
+		return err
+	}
+	return f.backend.prepare(ctx, p)
 }
 
 // noteUnapplied says so if the files are not the running version.

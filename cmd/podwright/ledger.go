@@ -27,7 +27,7 @@ func (a *app) tailCommand() *cobra.Command {
 			if last < 0 {
 				return errors.New("--lines cannot be negative")
 			}
-			return a.reading(func(f *folder) error {
+			return a.reading(cmd.Context(), func(f *folder) error {
 				err := archive.Tail(cmd.Context(), f.Store, last, follow, a.printEntry)
 				if errors.Is(err, context.Canceled) {
 					return nil
@@ -57,7 +57,7 @@ func (a *app) exportCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "export DIR", Short: "Write the ledger out, to be checked offline", Args: takes(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.reading(func(f *folder) error {
+			return a.reading(cmd.Context(), func(f *folder) error {
 				exported, err := f.notary.Export(cmd.Context(), args[0])
 				if err != nil {
 					return err
@@ -112,7 +112,7 @@ func (a *app) verify(ctx context.Context, from string, checkpoint []byte) (repor
 		}
 		return archive.VerifyExport(os.DirFS(from), checkpoint)
 	}
-	err = a.reading(func(f *folder) error {
+	err = a.reading(ctx, func(f *folder) error {
 		report, err = f.notary.Verify(ctx, checkpoint)
 		return err
 	})

@@ -26,11 +26,16 @@ func (a *app) run(ctx context.Context, untilIdle bool) error {
 		return err
 	}
 	return a.writing(ctx, func(f *folder) error {
+		release, err := f.backend.attend()
+		if err != nil {
+			return err
+		}
+		defer release()
 		p, err := a.start(ctx, f)
 		if err != nil {
 			return err
 		}
-		a.say("Running %s for %s on the dev store, which is for development and pilots.", p.Job.Name, p.Client)
+		a.say("Running %s for %s on %s.", p.Job.Name, p.Client, f.backend.name)
 		for _, system := range p.Systems {
 			if system.Kind != "none" {
 				a.say("  %s is not wired: nothing is sent to it or taken from it.", system.Name)
@@ -78,7 +83,7 @@ func (a *app) apply(ctx context.Context) error {
 		if err := a.consent(ctx, "Apply it?"); err != nil {
 			return err
 		}
-		if _, err := f.notary.Found(ctx); err != nil {
+		if err := f.makeRoom(ctx, p); err != nil {
 			return err
 		}
 		if err := f.Apply(ctx, files, viaTerminal()); err != nil {

@@ -19,10 +19,13 @@ func TestScripts(t *testing.T) {
 		Dir: "../../testdata/script", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Values[testKey{}] = env.T()
+			env.Setenv("LF", "\n")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"keep": keep, "grab": grab, "exits": exits, "replace": replace, "private": private, "approves": approves,
+			"project": startProject, "sql": runSQL,
 		},
 	})
 }

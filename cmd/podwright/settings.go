@@ -16,12 +16,15 @@ import (
 const envFile = ".env"
 
 // settings are flat names, from the environment and then the pod's .env.
-type settings struct{ v *viper.Viper }
+type settings struct {
+	v     *viper.Viper
+	saved map[string]string // what .env itself says
+}
 
 func (s settings) get(name string) string { return s.v.GetString(name) }
 
 func (a *app) loadSettings() (settings, error) {
-	s := settings{viper.New()}
+	s := settings{v: viper.New()}
 	if !a.sealedOff {
 		s.v.AutomaticEnv()
 	}
@@ -33,11 +36,10 @@ func (a *app) loadSettings() (settings, error) {
 	if err != nil {
 		return s, err
 	}
-	values, err := parseEnv(data)
-	if err != nil {
+	if s.saved, err = parseEnv(data); err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
-	for name, value := range values {
+	for name, value := range s.saved {
 		s.v.SetDefault(name, value)
 	}
 	return s, nil

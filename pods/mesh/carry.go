@@ -26,7 +26,8 @@ func (m *Mesh) carry(ctx context.Context, id string) error {
 	for err == nil && !w.Case.Due.IsZero() && !w.Case.Due.After(w.Now) {
 		at := w.Case.At
 		if err = m.step(ctx, w); err != nil {
-			if errors.Is(err, store.ErrStale) || ctx.Err() != nil {
+			// A store that is away is no fault of the case, which stays due.
+			if errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
 				return err
 			}
 			return errors.Join(err, m.fail(ctx, id, at, err))

@@ -22,7 +22,6 @@ import (
 	"github.com/podwright/podwright/pods/mesh"
 	"github.com/podwright/podwright/pods/read"
 	"github.com/podwright/podwright/store"
-	"github.com/podwright/podwright/store/devjson"
 )
 
 // failer is what testing.T and rapid.T share.
@@ -52,12 +51,9 @@ var terminal = cases.Via{Channel: cases.Terminal, User: "tester"}
 func newRig(t *testing.T, starter string, edits ...string) *rig {
 	t.Helper()
 	dir := t.TempDir()
-	st, err := devjson.Open(filepath.Join(dir, "data"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	st, files := openStore(t, dir)
 	t.Cleanup(func() { _ = st.Close() })
-	r := &rig{t: t, ctx: t.Context(), faults: &faults{Store: st, files: st.Files()}, log: &lockedBuffer{}}
+	r := &rig{t: t, ctx: t.Context(), faults: &faults{Store: st, files: files}, log: &lockedBuffer{}}
 	r.desk = desk.New(r.faults, faultyFiles{r.faults}, func() time.Time { return monday.Add(time.Duration(r.offset.Add(1000))) })
 	notary := archive.NewNotary(st, filepath.Join(dir, "keys"))
 	r.mesh = &mesh.Mesh{Desk: r.desk, Notary: notary, Log: slog.New(slog.NewTextHandler(r.log, nil))}

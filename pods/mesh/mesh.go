@@ -102,7 +102,7 @@ func (m *Mesh) sealing(ctx context.Context, work func(context.Context) error) er
 	g.Go(func() error {
 		tick := time.NewTicker(sealEvery)
 		defer tick.Stop()
-		for {
+		for failing := false; ; {
 			select {
 			case <-running.Done():
 				return nil
@@ -112,7 +112,13 @@ func (m *Mesh) sealing(ctx context.Context, work func(context.Context) error) er
 			case errors.Is(err, archive.ErrDiverged):
 				return err
 			case err != nil && !errors.Is(err, archive.ErrNoKey) && running.Err() == nil:
-				m.Log.Error("sealing failed", "error", err)
+				if !failing {
+					m.Log.Error("sealing failed, and will be tried until it works", "error", err)
+				}
+				failing = true
+			case failing:
+				m.Log.Info("sealing works again")
+				failing = false
 			}
 		}
 	})

@@ -3,9 +3,7 @@ package mesh_test
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -17,14 +15,6 @@ import (
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
 )
-
-func TestMain(m *testing.M) {
-	// Defaults, which -rapid.seed and -rapid.checks replace.
-	if err := errors.Join(flag.Set("rapid.seed", "20260105"), flag.Set("rapid.checks", "25"), flag.Set("rapid.steps", "60")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 var (
 	people = []string{"lead", "manager", "director", "finance", "joiner"}
