@@ -38,13 +38,23 @@ BEGIN
     PERFORM pg_advisory_xact_lock('@schema.cases'::regclass::oid::int, 0);
     BEGIN
         FOR r IN
-            SELECT * FROM unnest(row_tables, row_keys, row_revs, row_dues, row_tags, row_data, row_offers)
+            SELECT u.tbl, u.key, u.rev, u.due, ARRAY(SELECT json_array_elements_text(u.tags::json)) AS tags, u.data, u.offer
+            FROM unnest(row_tables, row_keys, row_revs, row_dues, row_tags, row_data, row_offers)
                 AS u (tbl, key, rev, due, tags, data, offer)
         LOOP
-            EXECUTE format(CASE r.rev
-                WHEN 0 THEN 'INSERT INTO @schema.%I (key, rev, due, tags, data) VALUES ($1, $2 + 1, $3, $4, $5) ON CONFLICT (key) DO NOTHING'
-                ELSE 'UPDATE @schema.%I SET rev = $2 + 1, due = $3, tags = $4, data = $5 WHERE key = $1 AND rev = $2'
-            END, r.tbl) USING r.key, r.rev, r.due, ARRAY(SELECT json_array_elements_text(r.tags::json)), r.data;
+            -- Nearly every change writes a case, so those statements keep their plans.
+            IF r.tbl = 'cases' AND r.rev = 0 THEN
+                INSERT INTO @schema.cases (key, rev, due, tags, data) VALUES (r.key, 1, r.due, r.tags, r.data)
+                ON CONFLICT (key) DO NOTHING;
+            ELSIF r.tbl = 'cases' THEN
+                UPDATE @schema.cases SET rev = r.rev + 1, due = r.due, tags = r.tags, data = r.data
+                WHERE key = r.key AND rev = r.rev;
+            ELSE
+                EXECUTE format(CASE r.rev
+                    WHEN 0 THEN 'INSERT INTO @schema.%I (key, rev, due, tags, data) VALUES ($1, $2 + 1, $3, $4, $5) ON CONFLICT (key) DO NOTHING'
+                    ELSE 'UPDATE @schema.%I SET rev = $2 + 1, due = $3, tags = $4, data = $5 WHERE key = $1 AND rev = $2'
+                END, r.tbl) USING r.key, r.rev, r.due, r.tags, r.data;
+            END IF;
             GET DIAGNOSTICS written = ROW_COUNT;
             IF written = 0 THEN
                 RAISE '% "%" is not at revision %', r.tbl, r.key, r.rev USING ERRCODE = 'PW001';

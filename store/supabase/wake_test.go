@@ -148,7 +148,7 @@ func victim(url, pod string) {
 	}
 	s.SetLease(shortLease)
 	log.Fatal(s.Wake(context.Background(), 1, func(ctx context.Context, key string) {
-		fmt.Println(s.Commit(ctx, caseRow(key, 1, time.Now())))
+		fmt.Fprintln(os.Stdout, s.Commit(ctx, caseRow(key, 1, time.Now())))
 		_, err := io.Copy(io.Discard, os.Stdin)
 		log.Fatal("the test has gone: ", err)
 	}))
