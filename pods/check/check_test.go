@@ -176,7 +176,7 @@ func TestCharter(t *testing.T) {
 		{"GBP", "pounds", "bad-currency"},
 		{"  currency: GBP\n", "", "job.currency is not given"},
 		{"backend: none", "backend: books", "unknown-system"},
-		{"name: claims", "name: " + strings.Repeat("a", 53), "limit of 52"},
+		{"name: claims", "name: " + strings.Repeat("a", 53), "limit of 42"},
 		{"name: claims", "name: My Claims", "as in my_claims"},
 		{"name: inbox", "name: mail", "duplicate-name"},
 		{"name: inbox", "name: model", "reserved-name"},

@@ -12,7 +12,7 @@ import (
 // Postgres cuts a name at 63 bytes, and the job's goes into a role's.
 const (
 	maxName    = 63
-	maxJobName = maxName - len("pod__daemon")
+	maxJobName = 42 // River adds to the name of the schema, pod_NAME, and needs the rest
 )
 
 var (
