@@ -20,6 +20,8 @@ type Case struct {
 	Subject   string    `json:"subject"`
 	Requester Requester `json:"requester"`
 	Via       Via       `json:"via"`
+	Thread    string    `json:"thread,omitempty"` // the conversation in which the requester is answered
+	Silent    bool      `json:"silent,omitempty"` // the request was automatic, so its sender gets no reply
 
 	Currency   string      `json:"currency,omitempty"`
 	Fields     Values      `json:"fields,omitempty"`
@@ -75,11 +77,20 @@ type Requester struct {
 // Via says by which channel a request, an answer or a verdict came.
 type Via struct {
 	Channel string `json:"channel"`
-	User    string `json:"user,omitempty"` // at the terminal, the OS user who typed it
+	User    string `json:"user,omitempty"`   // at the terminal, the OS user who typed it
+	System  string `json:"system,omitempty"` // the system or trigger that it came through
+	// Authenticated means that the channel's provider vouched for the sender's address.
+	Authenticated bool `json:"authenticated,omitempty"`
 }
 
-// Terminal is the channel of the command line.
-const Terminal = "terminal"
+// The channels.
+const (
+	Terminal = "terminal"
+	Mail     = "mail"
+	Slack    = "slack"
+	Webhook  = "webhook"
+	Schedule = "schedule"
+)
 
 // A Flag is something that every approver is shown.
 type Flag struct {

@@ -62,7 +62,8 @@ type Recipient struct {
 	Outsider bool   `json:"outsider,omitempty"`
 }
 
-// A Delivery is one outward message: the document, or a notice to a person.
+// A Delivery is one outward message: the document, or a notice to a person. It
+// is stored before anything is sent.
 type Delivery struct {
 	Recipient
 	Key     string         `json:"key"` // stable across attempts
@@ -70,6 +71,18 @@ type Delivery struct {
 	Status  DeliveryStatus `json:"status"`
 	Detail  string         `json:"detail,omitempty"`
 	At      time.Time      `json:"at"` // when it got this status
+	Queued  time.Time      `json:"queued,omitzero"`
+
+	Text   string `json:"text,omitempty"`   // what a reply, an alert or an update says
+	Thread string `json:"thread,omitempty"` // the conversation that it continues
+	Gate   string `json:"gate,omitempty"`   // for a request or reminder, the wait that it is about
+	// Editable names the sent message, or for an update the one to overwrite.
+	Editable string `json:"editable,omitempty"`
+
+	Attempts int       `json:"attempts,omitempty"`
+	Next     time.Time `json:"next,omitzero"` // when a queued delivery is tried
+	// Sending is set before an act that is not safe to repeat, and cleared with its outcome.
+	Sending bool `json:"sending,omitempty"`
 }
 
 // Purpose says what a delivery carries.
@@ -80,15 +93,23 @@ const (
 	SendDocument Purpose = "document"
 	SendRequest  Purpose = "request" // for an approval, an answer, or the owner's word on a hold
 	SendReminder Purpose = "reminder"
-	SendOutcome  Purpose = "outcome" // to the requester, of a rejected or closed case
+	SendUpdate   Purpose = "update"  // overwrites a request whose gate has closed
+	SendReceipt  Purpose = "receipt" // to the requester: it has arrived
+	SendOutcome  Purpose = "outcome" // to the requester: how it ended
+	SendReply    Purpose = "reply"   // to someone who wrote
+	SendAlert    Purpose = "alert"   // to the owner
 )
 
 // DeliveryStatus keeps "could not try" apart from "tried and failed".
 type DeliveryStatus string
 
-// Unavailable means that no wired connector could carry it.
+// The statuses.
 const (
-	Unavailable DeliveryStatus = "unavailable"
+	Queued      DeliveryStatus = "queued"
+	Sent        DeliveryStatus = "sent"
+	Failed      DeliveryStatus = "failed"
+	Unknown     DeliveryStatus = "unknown"     // it may have gone out; the owner must find out
+	Unavailable DeliveryStatus = "unavailable" // no wired connector could carry it
 )
 
 // A Trait is what the pod remembers of something, such as a supplier's account.
