@@ -32,6 +32,7 @@ type catalog struct {
 
 	applied map[int]string  // the names of migrations, by number
 	public  map[string]bool // by bucket
+	keyed   []string        // the tables that have a primary key
 }
 
 type role struct {
@@ -118,6 +119,10 @@ func (c *catalog) readRows(ctx context.Context, tx pgx.Tx, n names) error {
 	}
 	if _, ok := c.relation("migrations"); !ok {
 		return nil
+	}
+	if err := tx.QueryRow(ctx, `SELECT array(SELECT c.relname::text FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid
+		WHERE k.contype = 'p' AND k.connamespace = $1::text::regnamespace)`, n.schema).Scan(&c.keyed); err != nil {
+		return fmt.Errorf("read the keys: %w", err)
 	}
 	rows, _ = tx.Query(ctx, "SELECT number, name FROM "+n.in("migrations"))
 	if _, err := pgx.ForEachRow(rows, []any{&number, &name}, func() error { c.applied[number] = name; return nil }); err != nil {

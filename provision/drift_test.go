@@ -27,6 +27,7 @@ func TestDrift(t *testing.T) {
 		{"ALTER FUNCTION @.commit_change SECURITY DEFINER", "runs with its owner's rights"},
 		{"DROP FUNCTION @.refuse_change, @.keep_documents CASCADE", "refuse_change() is missing"},
 		{"ALTER TABLE storage.objects DISABLE TRIGGER @_once", "@_once on storage.objects is disabled"},
+		{"ALTER TABLE @.ledger DROP CONSTRAINT ledger_pkey CASCADE", "primary key of @.ledger is missing"},
 		{"DROP POLICY may_read ON @.ledger", "may_read on @.ledger is missing"},
 		{"ALTER POLICY may_read ON @.ledger USING (n > 1)", "may_read on @.ledger was altered"},
 		{"ALTER POLICY may_insert ON @.leaves TO PUBLIC", "may_insert on @.leaves was altered"},

@@ -175,3 +175,15 @@ func (p *planner) planBuckets() {
 		}
 	}
 }
+
+// planKeys restores the keys without which a chain could fork, or a row be written twice.
+func (p *planner) planKeys() {
+	for _, key := range [][2]string{
+		{"ledger", "case_id, n"}, {"payloads", "case_id, n"}, {"unsealed", "case_id, n"}, {"leaves", "idx"},
+		{"marks", "key"}, {"versions", "key"}, {"cases", "key"}, {"entities", "key"}, {"claims", "key"}, {"issued_items", "key"},
+	} {
+		if _, there := p.relation(key[0]); there && !slices.Contains(p.keyed, key[0]) {
+			p.repair("the primary key of "+p.in(key[0])+" is missing", "ALTER TABLE "+p.in(key[0])+" ADD PRIMARY KEY ("+key[1]+")")
+		}
+	}
+}

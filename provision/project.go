@@ -30,6 +30,7 @@ type Target struct {
 	Options   sql.Options
 	Pod       *pods.Pod
 	DaemonURL string // the saved one, if any
+	Ledger    string // for a pod that is already on Supabase, its ledger's id
 	// Reload, if set, reads the saved URL again once Apply has its turn, so that
 	// the second of two runs at once keeps the password that the first one set.
 	Reload func() (daemonURL string, err error)
@@ -160,10 +161,7 @@ func (p *Project) inspect(ctx context.Context, tx pgx.Tx) (Plan, error) {
 	if err := p.planPassword(ctx, &plan, c); err != nil {
 		return Plan{}, err
 	}
-	if plan.setsPassword() {
-		err = p.sameClient(ctx, tx)
-	}
-	return plan, err
+	return plan, p.samePod(ctx, tx)
 }
 
 // survey plans all but the password.

@@ -94,6 +94,7 @@ func (p *planner) plan() error {
 	p.planRoles()
 	p.planSchema()
 	p.planExisting()
+	p.planKeys()
 	p.planMigrations(pending)
 	if err := p.planFunctions(); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/sql"
@@ -71,6 +72,12 @@ func (a *app) openSupabase(ctx context.Context, s settings) (backend, error) {
 		if s.get(name) == "" {
 			return backend{}, withHint(errors.New("the pod is not provisioned: "+name+" is not set"), "%s", a.command("provision supabase"))
 		}
+	}
+	// A shell set up for the next client must not send this one's files there.
+	if home := s.saved[projectSetting]; home != "" && s.get(databaseSetting) == s.saved[databaseSetting] &&
+		strings.TrimRight(home, "/") != strings.TrimRight(s.get(projectSetting), "/") {
+		return backend{}, withHint(fmt.Errorf("%s in the environment is another project than this pod's, %s", projectSetting, home),
+			"unset %s and %s", projectSetting, keySetting)
 	}
 	cfg := supabase.Config{URL: s.get(databaseSetting), Pod: podOf(s.get(databaseSetting)), Options: sqlOptions(s)}
 	if cfg.Pod == "" {

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/provision"
 	"github.com/podwright/podwright/store"
@@ -81,7 +83,7 @@ func (a *app) provision(ctx context.Context, o provisionOptions) (err error) {
 	}
 	project, err := provision.Open(ctx, provision.Target{
 		AdminURL: run.access.DBURL, Options: sqlOptions(run.settings), Pod: run.pod, DaemonURL: run.settings.get(databaseSetting),
-		Reload: run.daemonURL,
+		Reload: run.daemonURL, Ledger: run.liveLedger(),
 	})
 	if err != nil {
 		return err
@@ -101,6 +103,16 @@ func (r *provisioning) daemonURL() (string, error) {
 		return "", err
 	}
 	return cmp.Or(s.saved[databaseSetting], s.get(databaseSetting)), nil
+}
+
+// liveLedger is the ledger that the database must hold, if the pod is already there.
+func (r *provisioning) liveLedger() string {
+	data, _ := os.ReadFile(r.path("keys/" + ledger.CheckpointFile))
+	kept, err := ledger.ParseCheckpoint(data)
+	if err != nil || r.settings.saved[storeSetting] != onSupabase {
+		return ""
+	}
+	return kept.Ledger
 }
 
 // sameHome keeps a live pod from being pointed at an empty store.
@@ -126,6 +138,9 @@ func (r *provisioning) unsaved() (map[string]string, error) {
 		if want[caSetting], err = filepath.Abs(ca); err != nil {
 			return nil, err
 		}
+	}
+	if given := r.settings.get(databaseSetting); given != "" && r.settings.saved[databaseSetting] == "" {
+		want[databaseSetting] = given
 	}
 	maps.DeleteFunc(want, func(name, value string) bool { return r.settings.saved[name] == value })
 	return want, nil
@@ -167,6 +182,9 @@ func (r *provisioning) carryOut(ctx context.Context, project *provision.Project)
 		return err
 	}
 	if len(unsaved) > 0 { // only once they are proved
+		if _, ok := unsaved[databaseSetting]; ok {
+			unsaved[databaseSetting] = daemonURL
+		}
 		if err := r.saveSettings(unsaved); err != nil {
 			return err
 		}
