@@ -68,16 +68,8 @@ func (d *document) notes() {
 		d.section("Notes")
 	}
 	for _, n := range d.c.Notes {
-		d.pair(d.when(n.At), Line(d.name(n.By)+": “"+n.Text+"”"))
+		d.pair(d.when(n.At), Line(name(d.pod, n.By)+": “"+n.Text+"”"))
 	}
-}
-
-// name is a person's name, or the id of someone whom this version lacks.
-func (d *document) name(id string) string {
-	if p, ok := d.pod.Person(id); ok {
-		return cmp.Or(p.Name, id)
-	}
-	return id
 }
 
 func (d *document) files() {
@@ -159,7 +151,7 @@ func (d *document) origins(values cases.Values) []string {
 	var phrases []string
 	for _, f := range d.fields {
 		if v, ok := values[f.Name]; ok {
-			v.Source.By = d.name(v.Source.By)
+			v.Source.By = name(d.pod, v.Source.By)
 			phrases = append(phrases, Label(f.Name)+": "+Source(v))
 		}
 	}

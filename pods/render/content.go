@@ -16,6 +16,7 @@ import (
 const (
 	labelWidth     = 104.0
 	computedPlaces = 4
+	timeLayout     = "2006-01-02 15:04 MST"
 )
 
 // compose is the one place that decides who sees what.
@@ -30,7 +31,7 @@ func (d *document) compose(a Audience) {
 	if insider {
 		// A subject can be a file's name, or say what an internal field holds.
 		d.pair("Subject", Line(d.c.Subject))
-		d.pair("Received", d.when(d.c.Opened)+", "+Via(d.c.Via))
+		d.pair("Received", d.when(d.c.Opened)+", "+Arrival(d.c.Via))
 	}
 	d.pair("Issued", d.when(d.c.Issue.At))
 	d.pair("Time zone", d.zone.String())
@@ -80,7 +81,7 @@ func (d *document) pair(label, value string) {
 }
 
 func (d *document) when(t time.Time) string {
-	return t.In(d.zone).Format("2006-01-02 15:04 MST")
+	return t.In(d.zone).Format(timeLayout)
 }
 
 // details sets the fields of the whole case.

@@ -1,5 +1,5 @@
-// Package render turns a case into what people read: its PDF, and phrases that
-// are safe to show in a terminal.
+// Package render turns a case into what people read: its PDF, the words of its
+// messages, and phrases that are safe to show in a terminal.
 package render
 
 import (

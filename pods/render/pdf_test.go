@@ -21,7 +21,7 @@ func TestAClaimHoldsWhatAnAccountantFiles(t *testing.T) {
 		"Item Merchant Date Category Amount (GBP) 1 Café Żurawina 2026-07-01 meals 72.40 2 — 2026-07-02 — 1234.50",
 		"Total GBP 1306.90", "Meal above the 60 limit", "Site Joiner: “Converted at the card's rate”",
 		"Level 1 Workshop Manager, as a named approver Approved 2026-07-06 23:30 BST, entered at the terminal by OS user ops Note: “Agreed beforehand”",
-		"Level 2 Managing Director, as the fallback approver Approved 2026-07-07 00:30 BST, via slack",
+		"Level 2 Managing Director, as the fallback approver Approved 2026-07-07 00:30 BST, by Slack",
 		"Item 1 lunch.txt SHA-256 "+hash("a1"), "fare.jpg (not read, as it is an image)", "Supporting agenda.pdf SHA-256 "+hash("c3"),
 		"Amount: read from lunch.txt, line 12: “TOTAL £72.40”", "Amount: entered by Site Joiner; originally EUR 1.420,00",
 		"v1:"+hash("d1"), "Ledger 5f0c2a9e71b3d846", "Case k7m2q9x4tb, entry 9", hash("e4"))

@@ -55,17 +55,45 @@ func Label(fieldName string) string {
 	return string(unicode.ToUpper(first)) + s[size:]
 }
 
-// Via says by which channel something came, safely for one line.
+// Via says by which channel a verdict or an answer came, safely for one line.
 func Via(v cases.Via) string {
-	switch {
-	case v.Channel == "":
+	switch v.Channel {
+	case "":
 		return "channel not recorded"
-	case v.Channel != cases.Terminal:
-		return "via " + Line(v.Channel)
-	case v.User == "":
-		return "entered at the terminal by an unknown OS user"
+	case cases.Mail:
+		return "by mail reply, " + vouched(v)
+	case cases.Slack:
+		return "by Slack"
+	case cases.Webhook:
+		return join(" ", "by webhook", Line(v.System))
+	case cases.Schedule:
+		return join(" ", "by schedule", Line(v.System))
+	case cases.Terminal:
+		if v.User == "" {
+			return "entered at the terminal by an unknown OS user"
+		}
+		return "entered at the terminal by OS user " + Line(v.User)
 	}
-	return "entered at the terminal by OS user " + Line(v.User)
+	return "via " + Line(v.Channel)
+}
+
+// Arrival is Via for a request. Where anyone could have written, it says whether
+// the provider vouched for the sender's address.
+func Arrival(v cases.Via) string {
+	switch v.Channel {
+	case cases.Mail:
+		return "by mail, address " + vouched(v)
+	case cases.Slack:
+		return "by Slack, address " + vouched(v)
+	}
+	return Via(v)
+}
+
+func vouched(v cases.Via) string {
+	if v.Authenticated {
+		return "authenticated"
+	}
+	return "NOT authenticated"
 }
 
 // Source says where a value came from, safely for one line. It quotes documents
@@ -105,4 +133,20 @@ func origin(v cases.Value) string {
 // join is strings.Join without the empty parts.
 func join(sep string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), sep)
+}
+
+// clip cuts s to at most n characters, and shows that it did.
+func clip(s string, n int) string {
+	if utf8.RuneCountInString(s) <= n {
+		return s
+	}
+	return string([]rune(s)[:n-1]) + "…"
+}
+
+// sentence ends s with a full stop, unless it has an end already.
+func sentence(s string) string {
+	if strings.TrimRight(s, ".?!") != s {
+		return s
+	}
+	return s + "."
 }

@@ -21,7 +21,7 @@ func TestPhrases(t *testing.T) {
 		{render.Label(""), ""},
 		{render.Via(cases.Via{Channel: cases.Terminal, User: "o\x1b"}), "entered at the terminal by OS user o[U+001B]"},
 		{render.Via(cases.Via{Channel: cases.Terminal}), "entered at the terminal by an unknown OS user"},
-		{render.Via(cases.Via{Channel: "slack"}), "via slack"},
+		{render.Via(cases.Via{Channel: "slack"}), "by Slack"},
 		{render.Source(read("9.00", "a\x1b.txt", "line 2", "Total\n9")), "read from a[U+001B].txt, line 2: “Total 9”"},
 		{render.Source(key), "given in the request, items[2].amount"},
 		{render.Source(computed("6", "a * b")), "computed as a * b"},
