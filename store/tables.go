@@ -1,6 +1,9 @@
 package store
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/podwright/podwright/ledger"
@@ -11,9 +14,15 @@ import (
 // The tables. Everything that a pod keeps, but for its ledger and its files,
 // is a row in one of them.
 var (
-	// Cases is keyed by the case's id and tagged with its status.
+	// Cases is keyed by the case's id. Its tags are its status, ByTag, and
+	// StuckTag with one for each system that a stuck delivery is for.
 	Cases = Table[cases.Case]{Name: "cases", index: func(c *cases.Case) (time.Time, []string) {
-		return c.Due, []string{string(c.Status)}
+		tags := []string{string(c.Status), ByTag(c.Requester.String())}
+		for _, d := range c.Stuck() {
+			tags = append(tags, StuckTag, StuckTag+"/"+d.System)
+		}
+		slices.Sort(tags)
+		return c.NextDue(), slices.Compact(tags)
 	}}
 	// Versions is keyed by the version's hash.
 	Versions = Table[Version]{Name: "versions"}
@@ -33,6 +42,12 @@ var (
 	// Arrivals has one row, ArrivalKey, in a store that a pod was copied into.
 	Arrivals = Table[Arrival]{Name: marks}
 )
+
+// StuckTag marks a case with a delivery that will not go out by itself.
+const StuckTag = "stuck"
+
+// ByTag marks the cases of one requester.
+func ByTag(requester string) string { return fmt.Sprintf("by/%.12x", sha256.Sum256([]byte(requester))) }
 
 // marks holds the rows that a pod has one of, and cursors.
 const marks TableName = "marks"

@@ -2,6 +2,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -48,17 +49,17 @@ func (t Turn) handOn(complete bool) { t.Follow("", map[string]bool{pods.OutCompl
 
 func (t Turn) coordinate() {
 	c := t.Case
-	if !t.Current.Admits(c.Requester.Person, c.Requester.Address) {
-		outsider := cases.Concern{
-			Keys: []string{"outsider"},
-			Text: fmt.Sprintf("%s is not among those who may send requests", c.Requester),
-		}
-		if c.Open(outsider) {
-			t.HoldFor(outsider)
-			return
-		}
+	if !t.Admitted() {
+		t.HoldFor(cases.Concern{
+			Keys: []string{cases.StrangerKey},
+			Text: cmp.Or(c.Requester.String(), "a sender with no address") + " is not among those who may send requests",
+		})
+		return
 	}
 	t.Record("accepted", c.At, c.Requester)
+	if c.Part == 0 && c.Round == 1 {
+		t.TellRequester(cases.SendReceipt)
+	}
 	t.Follow("", map[string]bool{pods.OutAccepted: true})
 }
 

@@ -3,6 +3,7 @@ package cases
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/podwright/podwright/pods"
@@ -28,15 +29,20 @@ func (s *Step) Amend(r Reply) error {
 		return refuse("the case already says that, so nothing was changed")
 	}
 	s.Record("amended", r.By, r)
+	s.restart()
+	return nil
+}
+
+func (s *Step) restart() {
+	c := s.Case
 	c.Round++
 	c.Asks = nil
 	coordinator, _ := s.Pod.First(pods.Coordinator)
 	if !s.spend("amended", maxAmendments) {
 		s.hold(fmt.Sprintf("it has been amended more than %s", times(maxAmendments)), coordinator.Name, nil)
-		return nil
+		return
 	}
 	s.moveTo(coordinator.Name)
-	return nil
 }
 
 // Withdraw ends the case at its requester's wish.
@@ -80,3 +86,31 @@ func (r Requester) or(fallback string) string {
 	}
 	return "nobody was named, so " + fallback
 }
+
+// Extend adds documents that the requester, or whoever was asked, sent later.
+// Like an amendment, it starts a new round.
+func (s *Step) Extend(by string, files []File, items []Item) {
+	c := s.Case
+	// A message that only announced the documents leaves no empty item behind.
+	for item := len(c.Items); item > 0; item-- {
+		file, _ := c.File(c.Items[item-1].File)
+		words := file.Name == "" || file.Media == "message/rfc822" || file.Name == MessageFile
+		if words && len(c.Items[item-1].Values) == 0 {
+			s.drop(item, by)
+		}
+	}
+	for _, f := range files {
+		for slices.ContainsFunc(c.Files, func(old File) bool { return old.Name == f.Name }) {
+			f.Name = "later-" + f.Name
+		}
+		c.Files = append(c.Files, f)
+	}
+	c.Items = append(c.Items, items...)
+	s.liftAll()
+	s.Compute()
+	s.Record("amended", by, files)
+	s.restart()
+}
+
+// MessageFile is the name under which a chat message's words are kept.
+const MessageFile = "message.txt"

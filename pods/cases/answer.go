@@ -82,3 +82,6 @@ func (c *Case) AskFor(f pods.Field, ref pods.Ref) Ask {
 	}
 	return Ask{Ref: ref, Text: what}
 }
+
+// AskAgain puts the questions that a partial answer has left open.
+func (s *Step) AskAgain() { s.notify(SendReminder, s.Case.Wait.On...) }

@@ -21,6 +21,7 @@ type Case struct {
 	Requester Requester `json:"requester"`
 	Via       Via       `json:"via"`
 	Thread    string    `json:"thread,omitempty"` // the conversation in which the requester is answered
+	Shared    bool      `json:"shared,omitempty"` // others read that conversation too
 	Silent    bool      `json:"silent,omitempty"` // the request was automatic, so its sender gets no reply
 
 	Currency   string      `json:"currency,omitempty"`
@@ -50,6 +51,7 @@ type Case struct {
 	Document   *File      `json:"document,omitempty"`
 	Copy       *File      `json:"copy,omitempty"` // the document without what is internal, for outsiders
 	Deliveries []Delivery `json:"deliveries,omitempty"`
+	Sent       int        `json:"sent,omitempty"` // how many deliveries were ever queued
 
 	Head ledger.Head `json:"head"`
 }

@@ -20,13 +20,8 @@ type Decision struct {
 // the owner's word on a hold. Review comes first, so that the wait is current.
 func (s *Step) Decide(d Decision) error {
 	c := s.Case
-	var kind WaitKind
-	switch d.Word {
-	case Approve, Reject, Return:
-		kind = ApprovalWait
-	case Release, Retry, Close:
-		kind = HoldWait
-	default:
+	kind := d.Word.Wait()
+	if kind == "" {
 		return refuse("%q is not a verdict: say approve, reject or return, or on a held case release, retry or close", d.Word)
 	}
 	if err := s.Awaits(kind, d.By); err != nil {
@@ -43,6 +38,17 @@ func (s *Step) Decide(d Decision) error {
 	}
 	s.judge(d)
 	return nil
+}
+
+// Wait is the kind of wait that the word resolves, or "" if it is none of the closed set.
+func (w Word) Wait() WaitKind {
+	switch w {
+	case Approve, Reject, Return:
+		return ApprovalWait
+	case Release, Retry, Close:
+		return HoldWait
+	}
+	return ""
 }
 
 // Awaits says why the case is not waiting on this person in this way, or nil.
@@ -101,10 +107,10 @@ func (s *Step) judge(d Decision) {
 	case Reject:
 		s.Record("rejected", d.By, v)
 		s.end(Rejected, withNote("rejected by "+d.By, d.Note))
-		s.tellRequester()
+		s.TellRequester(SendOutcome)
 	default:
 		s.Record("returned", d.By, v)
-		s.note(d.By, d.Note)
+		s.Note(d.By, d.Note)
 		c.Round++
 		c.Asks = []Ask{{Text: withNote("Returned by "+person.Name, d.Note)}}
 		s.Follow(pods.Returned, nil)
@@ -123,7 +129,7 @@ func (s *Step) settle(d Decision) error {
 		}
 		s.Record("closed", d.By, details)
 		s.end(Closed, withNote("closed by "+d.By, d.Note))
-		s.tellRequester()
+		s.TellRequester(SendOutcome)
 		return nil
 	case Release:
 		if w.Waiver == nil {
@@ -135,7 +141,7 @@ func (s *Step) settle(d Decision) error {
 	default:
 		s.Record("retried", d.By, details)
 	}
-	s.note(d.By, d.Note)
+	s.Note(d.By, d.Note)
 	s.moveTo(w.Resume)
 	return nil
 }
@@ -150,8 +156,11 @@ func (c *Case) Open(concern Concern) bool {
 	return slices.ContainsFunc(concern.Keys, func(key string) bool { return !slices.Contains(c.Waived, key) })
 }
 
-func (s *Step) note(by, text string) {
-	if text != "" {
+const maxNotes = 100
+
+// Note keeps someone's words for the approvers. Past maxNotes, only the ledger has them.
+func (s *Step) Note(by, text string) {
+	if text != "" && len(s.Case.Notes) < maxNotes {
 		s.Case.Notes = append(s.Case.Notes, Note{By: by, At: s.Now, Text: text})
 	}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/podwright/podwright/pods"
 )
 
+// StrangerKey is what the owner waives to take a request from outside requesters.
+const StrangerKey = "outsider"
+
 // Address resolves the case's send_to with the current people.
 func (s *Step) Address() {
 	c := s.Case
@@ -44,49 +47,139 @@ func (s *Step) reach(to string, person pods.Person) Recipient {
 	return Recipient{To: to, Address: person.Email, System: s.Current.Reach(person)}
 }
 
+// Admitted reports whether the requester may send requests, or the owner has let this one in.
+func (s *Step) Admitted() bool {
+	c := s.Case
+	return c.Via.Channel == Schedule || s.Current.Admits(c.Requester.Person, c.Requester.Address) || slices.Contains(c.Waived, StrangerKey)
+}
+
+// inThread sends d where the request came from, if that was a conversation.
+func (s *Step) inThread(d Delivery) Delivery {
+	if c := s.Case; c.Thread != "" {
+		d.System, d.Thread = c.Via.System, c.Thread
+	}
+	return d
+}
+
 // notify tells people that the case waits on them.
 func (s *Step) notify(purpose Purpose, ids ...string) {
+	c := s.Case
+	requester, _ := c.Requester.In(s.Current)
 	for _, id := range ids {
 		person, _ := s.Current.Person(id)
-		s.send(purpose, s.reach(id, person))
+		d := Delivery{Recipient: s.reach(id, person), Purpose: purpose, Gate: c.Wait.ID()}
+		if id == requester.ID && c.Wait.Kind == QuestionWait && !c.Silent {
+			d = s.inThread(d)
+		}
+		s.Send(d)
 	}
 }
 
-func (s *Step) tellRequester() { s.send(SendOutcome, s.resolve(pods.Requester)) }
-
-// send records a message. A notice takes the place of the last one of its
-// purpose to that person; the ledger keeps them all.
-func (s *Step) send(purpose Purpose, to Recipient) {
+// TellRequester queues a receipt or an outcome. A stranger or a robot gets
+// neither, and an outsider only in a conversation that they began.
+func (s *Step) TellRequester(purpose Purpose) {
 	c := s.Case
-	key := sha256.Sum256(fmt.Appendf(nil, "%s/%d/%s/%s", c.ID, c.Head.N+int64(len(s.Events)), purpose, to.To))
-	d := Delivery{Recipient: to, Key: hex.EncodeToString(key[:16]), Purpose: purpose, Status: Unavailable, At: s.Now}
+	to := s.resolve(pods.Requester)
+	if c.Silent || !s.Admitted() || c.Thread == "" && (to.Outsider || purpose == SendReceipt) {
+		return
+	}
+	s.Send(s.inThread(Delivery{Recipient: to, Purpose: purpose}))
+}
+
+// Alert queues words for the owner.
+func (s *Step) Alert(text string) {
+	owner := s.Current.Owner()
+	s.Send(Delivery{Recipient: s.reach(owner.ID, owner), Purpose: SendAlert, Text: text})
+}
+
+// Send stores the intent to send d.
+func (s *Step) Send(d Delivery) {
+	c := s.Case
+	c.Sent++
+	key := sha256.Sum256(fmt.Appendf(nil, "%s/%d/%s/%s", c.ID, c.Sent, d.Purpose, d.To))
+	d.Key, d.Status, d.At, d.Queued = hex.EncodeToString(key[:16]), Unavailable, s.Now, s.Now
+	_, isSystem := s.Current.System(d.To)
 	switch {
 	case c.Rehearsal:
 		d.Detail = "a rehearsal reaches nobody"
-	case to.System == "":
-		d.Detail = "the pod has no system that reaches " + to.To
-	case to.Outsider && to.Address == "":
-		d.Detail = "the case has no address for " + to.To
+	case d.System == "":
+		d.Detail = "the pod has no system that reaches " + d.To
+	case d.Address == "" && !isSystem:
+		d.Detail = "there is no address for " + d.To
 	default:
-		d.Detail = to.System + " is not wired"
+		d.Status, d.Next = Queued, s.Now
 	}
-	c.Deliveries = slices.DeleteFunc(c.Deliveries, func(old Delivery) bool {
-		return purpose != SendDocument && old.Purpose == purpose && old.To == to.To
-	})
 	c.Deliveries = append(c.Deliveries, d)
-	s.Record("delivery", c.At, d)
+	if d.Purpose == SendDocument || d.Status != Queued {
+		s.Record("delivery", c.At, d)
+	}
 }
 
-// Unreached lists the people whom the case waits on and who have not been told.
-func (c *Case) Unreached() []string {
-	if c.Wait == nil {
-		return nil
-	}
-	var ids []string
-	for _, d := range c.Deliveries {
-		if d.Purpose == SendRequest && d.Status == Unavailable && slices.Contains(c.Wait.On, d.To) {
-			ids = append(ids, d.To)
+// sendDocument queues the document for each recipient, and the outcome for a
+// requester who is not one.
+func (s *Step) sendDocument() {
+	c := s.Case
+	for _, to := range c.Recipients {
+		d := Delivery{Recipient: to, Purpose: SendDocument}
+		if to.To == pods.Requester && !c.Shared {
+			d = s.inThread(d)
 		}
+		s.Send(d)
 	}
-	return ids
+	if c.Shared || !slices.ContainsFunc(c.Recipients, func(r Recipient) bool { return r.To == pods.Requester }) {
+		s.TellRequester(SendOutcome)
+	}
+}
+
+// ID tells this wait from every other of its case.
+func (w *Wait) ID() string {
+	if w == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s/%d/%d", w.Kind, w.Level, w.Since.UnixMicro())
+}
+
+// Awaited reports whether d is about a wait that is still open for its person.
+func (c *Case) Awaited(d Delivery) bool {
+	return d.Gate != "" && d.Gate == c.Wait.ID() && slices.Contains(c.Wait.On, d.To)
+}
+
+const keptNotices = 20
+
+// Tidy follows every step. Requests for a wait that has closed are not sent, or
+// are overwritten where they were, and old notices make way; the ledger has them all.
+func (s *Step) Tidy() {
+	c := s.Case
+	var stale []Delivery
+	c.Deliveries = slices.DeleteFunc(c.Deliveries, func(d Delivery) bool {
+		closed := d.Gate != "" && !c.Awaited(d)
+		if closed && d.Editable != "" {
+			stale = append(stale, d)
+		}
+		return closed
+	})
+	for _, d := range stale {
+		s.closeCard(d)
+	}
+	over := len(c.Deliveries) - len(c.Recipients) - keptNotices
+	c.Deliveries = slices.DeleteFunc(c.Deliveries, func(d Delivery) bool {
+		old := over > 0 && d.Purpose != SendDocument && d.Gate == "" && d.Status != Queued
+		if old {
+			over--
+		}
+		return old
+	})
+}
+
+func (s *Step) closeCard(d Delivery) {
+	c := s.Case
+	text := "Nothing more is needed here."
+	if n := len(c.Verdicts); n > 0 && strings.HasPrefix(d.Gate, string(ApprovalWait)) && !c.Verdicts[n-1].At.Before(d.Queued) {
+		v := c.Verdicts[n-1]
+		person, _ := s.Current.Person(v.By)
+		text = map[Word]string{Approve: "Approved", Reject: "Rejected", Return: "Returned"}[v.Word] + " by " + person.Name + "."
+	} else if c.Status == Held && !strings.HasPrefix(d.Gate, string(HoldWait)) {
+		text = "This is closed: the case is held for the owner."
+	}
+	s.Send(Delivery{Recipient: d.Recipient, Purpose: SendUpdate, Editable: d.Editable, Thread: d.Thread, Text: text})
 }

@@ -44,7 +44,7 @@ func (s *Step) edit(r *Reply) error {
 			return err
 		}
 	}
-	s.note(r.By, r.Note)
+	s.Note(r.By, r.Note)
 	s.Compute()
 	return nil
 }

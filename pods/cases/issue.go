@@ -78,9 +78,7 @@ func (s *Step) Publish(document File, outside *File) {
 	c.Document, c.Copy = &document, outside
 	s.Record("published", c.At, published{document, outside})
 	s.end(Done, "")
-	for _, to := range c.Recipients {
-		s.send(SendDocument, to)
-	}
+	s.sendDocument()
 }
 
 type published struct {

@@ -15,11 +15,7 @@ func (s *Step) Begin(given []Setting) error {
 	if len(c.Items) == 0 {
 		c.Items = []Item{{}}
 	}
-	for _, f := range s.Pod.Job.Fields {
-		if f.PerCase() {
-			c.lift(f.Name)
-		}
-	}
+	s.liftAll()
 	for _, set := range given {
 		if err := s.give(set); err != nil {
 			return err
@@ -41,9 +37,17 @@ type opened struct {
 	Given     []Setting `json:"given,omitempty"`
 }
 
+func (s *Step) liftAll() {
+	for _, f := range s.Pod.Job.Fields {
+		if f.PerCase() {
+			s.Case.lift(f.Name)
+		}
+	}
+}
+
 // lift moves a field of the whole case up from the items, which must agree on it.
 func (c *Case) lift(field string) {
-	var kept Value
+	kept := c.Fields[field]
 	for _, item := range c.Items {
 		v, ok := item.Values[field]
 		delete(item.Values, field)

@@ -39,7 +39,7 @@ func (s *Step) Review() {
 	if w == nil {
 		return
 	}
-	if !w.Expires.IsZero() && !s.Now.Before(w.Expires) {
+	if s.Expiring() {
 		s.Record("expired", c.At, w)
 		s.Hold(fmt.Sprintf("the %s expired with no word from %s", w.Kind, strings.Join(w.On, " or ")))
 		return
@@ -56,12 +56,21 @@ func (s *Step) Review() {
 			s.hold(c.Reason, w.Resume, w.Waiver)
 		}
 	}
-	if c.Wait == w && !w.Remind.IsZero() && !s.Now.Before(w.Remind) {
+	if c.Wait == w && s.Heard.IsZero() && !w.Remind.IsZero() && !s.Now.Before(w.Remind) {
 		w.Reminders++
 		s.schedule()
 		s.Record("reminded", s.supervisor(), w)
 		s.notify(SendReminder, w.On...)
 	}
+}
+
+// Expiring reports whether the case's gate has run out of time.
+func (s *Step) Expiring() bool {
+	w, now := s.Case.Wait, s.Now
+	if !s.Heard.IsZero() && s.Heard.Before(now) {
+		now = s.Heard
+	}
+	return w != nil && !w.Expires.IsZero() && !now.Before(w.Expires)
 }
 
 // seekApproval opens the first level that is not met, or passes the gate.
@@ -91,7 +100,9 @@ func (s *Step) seekApproval() {
 		joined := slices.DeleteFunc(slices.Clone(st.On), func(id string) bool { return slices.Contains(w.On, id) })
 		w.On = st.On
 		if len(joined) > 0 {
-			s.wait(&Wait{Kind: ApprovalWait, On: st.On, Level: st.Level, Digest: digest})
+			// Newcomers get their full time. It stays the same wait, so the others' cards stand.
+			w.Expires, w.Reminders = s.deadline(), 0
+			s.schedule()
 		}
 		s.Record("requested", c.At, requested{*c.Wait, c.Content()})
 		s.notify(SendRequest, joined...)
@@ -128,9 +139,13 @@ func (s *Step) asked() string {
 
 func (s *Step) wait(w *Wait) {
 	w.Since = s.Now
-	w.Expires = s.Current.Job.Expiry().After(s.Now, s.Current.Location()).UTC()
+	w.Expires = s.deadline()
 	s.Case.Status, s.Case.Wait = Waiting, w
 	s.schedule()
+}
+
+func (s *Step) deadline() time.Time {
+	return s.Current.Job.Expiry().After(s.Now, s.Current.Location()).UTC()
 }
 
 // schedule sets the next reminder, and the case's one due time.

@@ -145,7 +145,7 @@ func (d *Desk) ReviewAll(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				if _, err := d.act(ctx, row.Key, also); err != nil {
+				if _, err := d.Update(ctx, row.Key, also); err != nil {
 					return err
 				}
 			}

@@ -19,6 +19,7 @@ type View struct {
 	Status     cases.Status        `json:"status"`
 	Reason     string              `json:"reason"`
 	Requester  string              `json:"requester"`
+	Via        cases.Via           `json:"via"`
 	Subject    string              `json:"subject"`
 	Opened     time.Time           `json:"opened"`
 	Rehearsal  bool                `json:"rehearsal"`
@@ -66,7 +67,7 @@ func NewView(p *pods.Pod, c *cases.Case) View {
 	content := c.Content()
 	v := View{
 		ID: c.ID, Status: c.Status, Reason: c.Reason, Requester: c.Requester.String(), Subject: c.Subject,
-		Opened: c.Opened, Rehearsal: c.Rehearsal, Round: c.Round, Digest: c.Digest(),
+		Via: c.Via, Opened: c.Opened, Rehearsal: c.Rehearsal, Round: c.Round, Digest: c.Digest(),
 		Fields: content.Fields, Items: content.Items, Total: c.Total(p), Currency: c.Currency,
 		Flags: orEmpty(content.Flags), Verdicts: orEmpty(c.Verdicts), Notes: orEmpty(c.Notes), Files: orEmpty(c.Files),
 		Document: c.Document, Copy: c.Copy, Case: c, Pod: p,
@@ -118,8 +119,12 @@ func (d *Desk) Show(ctx context.Context, id string) (View, error) { return d.vie
 
 // List returns every case, or those with one status, oldest first.
 func (d *Desk) List(ctx context.Context, status cases.Status) ([]View, error) {
+	return d.list(ctx, string(status))
+}
+
+func (d *Desk) list(ctx context.Context, tag string) ([]View, error) {
 	views := []View{}
-	for row, err := range store.Cases.Find(ctx, d.Store, store.RowQuery{Tag: string(status)}) {
+	for row, err := range store.Cases.Find(ctx, d.Store, store.RowQuery{Tag: tag}) {
 		if err != nil {
 			return nil, err
 		}

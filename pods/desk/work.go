@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/store"
@@ -103,6 +104,7 @@ func (d *Desk) save(ctx context.Context, works ...*Work) error {
 	var errs []error
 	claims, traits := map[string]cases.Claim{}, map[string]cases.Trait{}
 	for _, w := range works {
+		w.Tidy()
 		entries, err := w.Chain(identity.Ledger)
 		ch.Entries = append(ch.Entries, entries...)
 		errs = append(errs, err, store.Cases.Put(&ch, store.Stored[cases.Case]{Key: w.Case.ID, Rev: w.rev, Value: *w.Case}))
@@ -138,11 +140,22 @@ func put[T any](ch *store.Change, t store.Table[T], values map[string]T, revs ma
 // act applies a person's act to a case. What the clock or a new version has
 // done to the case is saved first, so that it stands even if the act is refused.
 func (d *Desk) act(ctx context.Context, id string, do func(*Work) error) (*Work, error) {
+	return d.actAt(ctx, id, time.Time{}, do)
+}
+
+// Update changes a case, again if another writer comes first. It lets no gate
+// expire, since replies may be waiting to be read.
+func (d *Desk) Update(ctx context.Context, id string, do func(*Work) error) (*Work, error) {
+	return d.actAt(ctx, id, time.Unix(0, 0), do)
+}
+
+func (d *Desk) actAt(ctx context.Context, id string, heard time.Time, do func(*Work) error) (*Work, error) {
 	var w *Work
 	err := retry(ctx, func() (err error) {
 		if w, err = d.Load(ctx, id); err != nil {
 			return err
 		}
+		w.Heard = heard
 		if w.Review(); len(w.Events) > 0 {
 			if err := w.Save(ctx); err != nil {
 				return err
@@ -153,5 +166,8 @@ func (d *Desk) act(ctx context.Context, id string, do func(*Work) error) (*Work,
 		}
 		return w.Save(ctx)
 	})
+	if w != nil {
+		w.Heard = time.Time{}
+	}
 	return w, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/podwright/podwright/pods/agents"
 	"github.com/podwright/podwright/pods/cases"
@@ -21,20 +22,43 @@ func (m *Mesh) Carry(ctx context.Context, id string) error {
 	}
 }
 
+// patience is how long past its time a gate waits for replies that cannot be read.
+const patience = time.Hour
+
 func (m *Mesh) carry(ctx context.Context, id string) error {
 	w, err := m.Desk.Load(ctx, id)
-	for err == nil && !w.Case.Due.IsZero() && !w.Case.Due.After(w.Now) {
-		at := w.Case.At
-		if err = m.step(ctx, w); err != nil {
-			// A store that is away is no fault of the case, which stays due.
-			if errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
-				return err
+	for heard := false; err == nil && due(w.Case.NextDue(), w.Now); {
+		switch {
+		case !due(w.Case.Due, w.Now):
+			w, err = m.deliver(ctx, w)
+		case w.Expiring() && !heard:
+			expires := w.Case.Wait.Expires
+			if heard = m.heardUpTo(ctx, m.wire(w.Current), expires) || w.Now.Sub(expires) > patience; heard {
+				w, err = m.Desk.Load(ctx, id)
+			} else {
+				w.Case.Due = w.Now.Add(time.Minute)
+				err = w.Save(ctx)
 			}
-			return errors.Join(err, m.fail(ctx, id, at, err))
+		default:
+			err = m.stepOrFail(ctx, w)
 		}
-		err = w.Refresh(ctx)
+		if err == nil {
+			err = w.Refresh(ctx)
+		}
 	}
 	return err
+}
+
+func due(t, now time.Time) bool { return !t.IsZero() && !t.After(now) }
+
+func (m *Mesh) stepOrFail(ctx context.Context, w *desk.Work) error {
+	at := w.Case.At
+	err := m.step(ctx, w)
+	// A store that is away is no fault of the case, which stays due.
+	if err == nil || errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, m.fail(ctx, w.Case.ID, at, err))
 }
 
 func (m *Mesh) step(ctx context.Context, w *desk.Work) (err error) {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
@@ -27,14 +28,22 @@ type Mesh struct {
 	Desk   *desk.Desk
 	Notary *archive.Notary
 	Log    *slog.Logger
+	// Wire opens the links that a version has settings for. Without it, none is wired.
+	Wire func(*pods.Pod) []Link
+
+	mu      sync.Mutex
+	wiring  *wiring
+	replies replyCap
 }
 
 // Run carries cases as they fall due, until ctx ends.
 func (m *Mesh) Run(ctx context.Context) error {
 	return m.sealing(ctx, func(ctx context.Context) error {
-		if err := m.Desk.ReviewAll(ctx); err != nil {
-			return err
-		}
+		ctx, stop := context.WithCancel(ctx)
+		var supervisor sync.WaitGroup
+		defer supervisor.Wait()
+		defer stop()
+		supervisor.Go(func() { m.supervise(ctx) })
 		return m.Desk.Store.Wake(ctx, workers, func(ctx context.Context, id string) {
 			if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil {
 				m.Log.Error("step failed", "case", id, "error", err)
@@ -43,20 +52,25 @@ func (m *Mesh) Run(ctx context.Context) error {
 	})
 }
 
-// UntilIdle does all that is due and returns. A case that fails does not stop
+// UntilIdle takes in what has arrived, does all that is due, and returns. A case that fails does not stop
 // the others, and its error is returned at the end.
 func (m *Mesh) UntilIdle(ctx context.Context) error {
 	return m.sealing(ctx, func(ctx context.Context) error {
-		if err := m.Desk.ReviewAll(ctx); err != nil {
+		p, err := m.Desk.Running(ctx)
+		if err != nil {
+			return err
+		}
+		w := m.wire(p)
+		if err := m.welcome(ctx, w); err != nil {
 			return err
 		}
 		var mu sync.Mutex
-		var errs []error
+		errs := []error{m.drain(ctx, w, false)}
 		failed := map[string]bool{}
 		for {
-			due, err := m.due(ctx, failed)
+			due, err := m.dueCases(ctx, failed)
 			if err != nil || len(due) == 0 {
-				return errors.Join(append(errs, err)...)
+				return errors.Join(append(errs, err, m.sendNotices(ctx, p))...)
 			}
 			var g errgroup.Group
 			g.SetLimit(workers)
@@ -77,7 +91,7 @@ func (m *Mesh) UntilIdle(ctx context.Context) error {
 	})
 }
 
-func (m *Mesh) due(ctx context.Context, except map[string]bool) ([]string, error) {
+func (m *Mesh) dueCases(ctx context.Context, except map[string]bool) ([]string, error) {
 	var ids []string
 	for row, err := range m.Desk.Store.Rows(ctx, store.RowQuery{Table: store.Cases.Name, DueBy: m.Desk.Now()}) {
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 	"github.com/inbucket/html2text"
 	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -25,6 +26,10 @@ type letter struct {
 func (m *letter) walk(p *enmime.Part) {
 	for child := p.FirstChild; child != nil; child = child.NextSibling {
 		m.walk(child)
+	}
+	if p.ContentType == "" { // the parser then reads no other header either
+		disposition, params, _, _ := mediatype.Parse(p.Header.Get("Content-Disposition"))
+		p.Disposition, p.FileName = disposition, params["filename"]
 	}
 	isBody := p.FileName == "" && p.Disposition != "attachment"
 	switch {

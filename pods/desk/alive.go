@@ -1,0 +1,16 @@
+package desk
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+func alive(pid int) bool {
+	p, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = p.Release() }()
+	return !errors.Is(p.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
