@@ -23,7 +23,7 @@ const (
 // A Schedule is a connectors.Listener that fires at a trigger's times.
 type Schedule struct {
 	name string
-	spec *cron.SpecSchedule
+	spec cron.Schedule
 	zone *time.Location
 	rule string // the zone and the cron, to notice an edit by
 	now  func() time.Time
@@ -35,13 +35,12 @@ func New(t pods.Trigger, zone *time.Location, now func() time.Time) (*Schedule, 
 	if strings.Contains(text, "TZ=") {
 		return nil, fmt.Errorf("schedule %q names a time zone: leave it out, as the pod's timezone applies", t.Name)
 	}
-	parsed, err := cron.ParseStandard(text)
+	spec, err := cron.ParseStandard(text)
 	if err != nil {
 		return nil, fmt.Errorf("schedule %q: %w", t.Name, err)
 	}
-	spec, ok := parsed.(*cron.SpecSchedule)
-	if !ok || spec.Next(time.Unix(0, 0).UTC()).IsZero() {
-		return nil, fmt.Errorf("schedule %q names no time on the clock: write five fields, as in 0 8 * * 1-5", t.Name)
+	if spec.Next(time.Unix(0, 0).UTC()).IsZero() {
+		return nil, fmt.Errorf("schedule %q names a day that never comes: write five fields, as in 0 8 * * 1-5", t.Name)
 	}
 	return &Schedule{name: t.Name, spec: spec, zone: zone, rule: zone.String() + " " + text, now: now}, nil
 }
@@ -123,6 +122,10 @@ func (s *Schedule) save(ctx context.Context, in connectors.Inbox, at time.Time) 
 // The cron library would drop a skipped time and run a repeated one twice, so
 // it is given only clock readings, written as UTC, where neither happens.
 func (s *Schedule) next(t time.Time) time.Time {
+	if every, ok := s.spec.(cron.ConstantDelaySchedule); ok {
+		// Counted from a fixed moment, so that all daemons name the same times.
+		return t.UTC().Truncate(every.Delay).Add(every.Delay)
+	}
 	for reading := s.spec.Next(t.UTC().Add(s.offset(t))); !reading.IsZero(); reading = s.spec.Next(reading) {
 		if at := s.reached(reading); at.After(t) {
 			return at

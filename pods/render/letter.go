@@ -37,7 +37,7 @@ func Letter(p, current *pods.Pod, c *cases.Case, d cases.Delivery) cases.Letter 
 	case cases.SendOutcome:
 		return w.outcome()
 	case cases.SendDocument:
-		return w.cover()
+		return w.cover(d.Recipient)
 	case cases.SendUpdate:
 		return cases.Letter{Subject: w.subject(""), Lead: d.Text, Sections: w.summary()}
 	case cases.SendAlert:
@@ -149,13 +149,13 @@ func (w writer) outcome() cases.Letter {
 	return l
 }
 
-func (w writer) cover() cases.Letter {
+func (w writer) cover(to cases.Recipient) cases.Letter {
 	if f, ok := w.pod.Field(w.pod.Job.Message); ok {
 		var texts []string
 		for _, ref := range w.c.Refs(f) {
 			texts = append(texts, w.c.Get(ref).Text)
 		}
-		return cases.Letter{Subject: w.ownSubject(), Lead: join("\n\n", texts...)}
+		return cases.Letter{Subject: w.ownSubject(to), Lead: join("\n\n", texts...)}
 	}
 	l := cases.Letter{
 		Subject:  w.subject(""),
@@ -168,11 +168,13 @@ func (w writer) cover() cases.Letter {
 	return l
 }
 
-// ownSubject is the case's, unless it would show an outsider an internal value.
-func (w writer) ownSubject() string {
+// ownSubject is the case's, unless it would show an internal value to an
+// outsider who did not write it.
+func (w writer) ownSubject(to cases.Recipient) string {
+	wrote := to.Address != "" && strings.EqualFold(to.Address, w.c.Requester.Address)
 	for _, f := range w.pod.AllFields() {
 		for _, ref := range w.c.Refs(f) {
-			if text := w.c.Get(ref).Text; w.hides(f) && text != "" && strings.Contains(w.c.Subject, text) {
+			if text := w.c.Get(ref).Text; !wrote && w.hides(f) && text != "" && strings.Contains(w.c.Subject, text) {
 				return w.title()
 			}
 		}
