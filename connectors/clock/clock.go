@@ -72,7 +72,7 @@ func (s *Schedule) Listen(ctx context.Context, in connectors.Inbox) error {
 		case <-time.After(nap):
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // being stopped is no fault
 }
 
 // Drain fires the latest time that is due, if there is one.
