@@ -66,6 +66,9 @@ func (a *app) reading(ctx context.Context, do func(*folder) error) error {
 	if err != nil {
 		return err
 	}
+	if err := archive.Usable(ctx, b.Store); err != nil {
+		return errors.Join(err, b.Close())
+	}
 	f := &folder{Desk: desk.New(b.Store, b.files, time.Now), backend: b, notary: archive.NewNotary(b.Store, a.path("keys")), settings: s}
 	return errors.Join(do(f), b.Close())
 }

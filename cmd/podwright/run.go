@@ -3,93 +3,100 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net/http"
+	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/podwright/podwright/pods/desk"
+	"github.com/podwright/podwright/connectors/mail"
+	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/mesh"
 )
 
+type runOptions struct {
+	untilIdle        bool
+	listen, backfill string
+}
+
 func (a *app) runCommand() *cobra.Command {
-	var untilIdle bool
+	var o runOptions
 	cmd := &cobra.Command{
 		Use: "run", Short: "Run the pod", Args: takes(0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), untilIdle) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, _, err := a.checked(); err != nil {
+				return err
+			}
+			return a.writing(cmd.Context(), func(f *folder) error { return a.run(cmd.Context(), f, o) })
+		},
 	}
-	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "do all that is due, then exit")
+	cmd.Flags().BoolVar(&o.untilIdle, "until-idle", false, "take in what has arrived, do all that is due, then exit")
+	cmd.Flags().StringVar(&o.listen, "listen", "", "the `ADDR` to serve on; the default is "+defaultListen)
+	cmd.Flags().StringVar(&o.backfill, "backfill", "", "first take in older mail, from this `DATE` on")
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, untilIdle bool) error {
-	if _, _, err := a.checked(); err != nil {
-		return err
-	}
-	return a.writing(ctx, func(f *folder) error {
-		release, err := f.backend.attend()
-		if err != nil {
-			return err
-		}
-		defer release()
-		p, err := a.start(ctx, f)
-		if err != nil {
-			return err
-		}
-		a.say("Running %s for %s on %s.", p.Job.Name, p.Client, f.backend.name)
-		for _, system := range p.Systems {
-			if system.Kind != "none" {
-				a.say("  %s is not wired: nothing is sent to it or taken from it.", system.Name)
-			}
-		}
-		a.noteUnapplied(p)
-		m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: slog.New(slog.NewTextHandler(a.err, nil))}
-		if untilIdle {
-			return m.UntilIdle(ctx)
-		}
-		return m.Run(ctx)
-	})
-}
-
-func (a *app) applyCommand() *cobra.Command {
-	return a.yesFlag(&cobra.Command{
-		Use: "apply", Short: "Make the edited files the running version", Args: takes(0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.apply(cmd.Context()) },
-	})
-}
-
-func (a *app) apply(ctx context.Context) error {
-	files, p, err := a.checked()
+func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
+	release, err := f.backend.attend()
 	if err != nil {
 		return err
 	}
-	return a.writing(ctx, func(f *folder) error {
-		running, err := f.Running(ctx)
-		switch {
-		case errors.Is(err, desk.ErrNoVersion):
-			a.say("This is the pod's first version.")
-		case err != nil:
-			return err
-		case running.Hash == p.Hash:
-			a.say("Nothing to change: version %.12s is running.", p.Hash)
-			return f.ReviewAll(ctx)
-		default:
-			old, err := f.VersionFiles(ctx, running.Hash)
-			if err != nil {
+	defer release()
+	p, err := a.start(ctx, f)
+	if err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(a.err, nil))
+	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log)}
+	triggers := &hooks{app: a, mesh: m}
+	links, unwired, err := a.links(p, f.settings)
+	closed, hookErr := triggers.open(p)
+	if err := errors.Join(err, hookErr); err != nil {
+		return withHint(err, "%s", a.command("doctor"))
+	}
+	a.say("Running %s for %s on %s.", p.Job.Name, p.Client, f.backend.name)
+	for _, name := range append(unwired, closed...) {
+		a.say("  %s is not wired: nothing is sent to it or taken from it.", name)
+	}
+	a.noteUnapplied(p)
+	if err := a.backfill(ctx, m, p, links, o.backfill); err != nil {
+		return err
+	}
+	if o.untilIdle {
+		return m.UntilIdle(ctx)
+	}
+	l, err := listen(o.listen, f.settings)
+	if err != nil {
+		return err
+	}
+	a.say("Listening on http://%s", l.Addr())
+	routes := http.NewServeMux()
+	routes.Handle("/hooks/{name}", triggers)
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() error { return serve(ctx, l, routes, log) })
+	g.Go(func() error { return m.Run(ctx) })
+	return g.Wait()
+}
+
+func (a *app) backfill(ctx context.Context, m *mesh.Mesh, p *pods.Pod, links []mesh.Link, date string) error {
+	if date == "" {
+		return nil
+	}
+	since, err := time.ParseInLocation(time.DateOnly, date, p.Location())
+	if err != nil {
+		return fmt.Errorf("--backfill %q is not a date such as 2026-01-05", date)
+	}
+	err = errors.New("--backfill needs a mailbox that is wired")
+	for _, link := range links {
+		if box, ok := link.Listener.(*mail.Mailbox); ok && !p.Rehearsal {
+			var n int
+			if n, err = box.Backfill(ctx, m.Inbox(link.Name, link.Channel), since); err != nil {
 				return err
 			}
-			a.say("%s", difference(old, files))
-			a.say("Open cases keep their fields, wires, flags and recipients. They take the new people, levels and limits.")
+			a.say("  %s: went through %s since %s.", link.Name, count(n, "mail"), date)
 		}
-		if err := a.consent(ctx, "Apply it?"); err != nil {
-			return err
-		}
-		if err := f.makeRoom(ctx, p); err != nil {
-			return err
-		}
-		if err := f.Apply(ctx, files, viaTerminal()); err != nil {
-			return err
-		}
-		a.say("Version %.12s is running.", p.Hash)
-		return nil
-	})
+	}
+	return err
 }

@@ -34,7 +34,7 @@ func (c columns) heading(text string) {
 
 func (c columns) done() { _ = c.Flush() }
 
-func clock(v desk.View, t time.Time) string {
+func localTime(v desk.View, t time.Time) string {
 	return t.In(v.Pod.Location()).Format("2006-01-02 15:04 MST")
 }
 
@@ -91,9 +91,9 @@ func showCase(w io.Writer, v desk.View) {
 	}
 	c.row("Subject", v.Subject)
 	c.row("Requester", cmp.Or(v.Requester, "not named"))
-	c.row("Opened", clock(v, v.Opened))
+	c.row("Opened", localTime(v, v.Opened)+", "+render.Arrival(v.Via))
 	if v.Waiting != nil && !v.Waiting.Expires.IsZero() {
-		c.row("Expires", clock(v, v.Waiting.Expires))
+		c.row("Expires", localTime(v, v.Waiting.Expires))
 	}
 	if v.Total != "" {
 		c.row("Total", total(v))
@@ -111,7 +111,7 @@ func showCase(w io.Writer, v desk.View) {
 		return []string{f.Name, f.SHA256[:12]}
 	})
 	showList(c, "Verdicts", v.Verdicts, func(d cases.Verdict) []string {
-		return []string{string(d.Word), d.By, fmt.Sprintf("round %d, level %d", d.Round, d.Level), clock(v, d.At), render.Via(d.Via), d.Note}
+		return []string{string(d.Word), d.By, fmt.Sprintf("round %d, level %d", d.Round, d.Level), localTime(v, d.At), render.Via(d.Via), d.Note}
 	})
 	showList(c, "Notes", v.Notes, func(n cases.Note) []string { return []string{n.By, n.Text} })
 	if v.Document != nil {

@@ -119,6 +119,11 @@ func (d *Desk) digest(ctx context.Context, p *pods.Pod) (cases.Letter, error) {
 			open = append(open, v.Case)
 		}
 	}
-	troubles, err := d.Troubles(ctx)
-	return render.Digest(p, open, troubles), err
+	undelivered, err := d.list(ctx, store.StuckTag)
+	for _, v := range undelivered {
+		if v.Case.Ended() {
+			open = append(open, v.Case)
+		}
+	}
+	return render.Digest(p, open, nil), err
 }
