@@ -38,7 +38,7 @@ type terminal struct {
 	presses int
 }
 
-func podwright(t *testing.T, dir string, args ...string) *exec.Cmd {
+func podwright(t testing.TB, dir string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "podwright", args...)
 	cmd.Dir = dir
