@@ -175,7 +175,7 @@ func (l *listener) queue(payload json.RawMessage, ack acknowledge) {
 		return
 	}
 	e.stored = func() { ack(nil) }
-	if !isReply(e.Msg) || e.ThreadTimestamp > stamp(l.cursor().Add(-threadAge)) {
+	if at, _ := timeOf(e.Timestamp); !isReply(e.Msg) || e.ThreadTimestamp > stamp(at.Add(-threadAge)) {
 		ack(nil)
 		e.stored = func() {}
 	}

@@ -147,8 +147,10 @@ func (r *reader) readThread(ctx context.Context, c conversation, m slack.Msg, fr
 	if err != nil && !isGone(err) {
 		return err
 	}
-	if !slices.ContainsFunc(thread, func(t slack.Msg) bool { return t.Timestamp == m.Timestamp }) {
-		thread = append(thread, m) // an event can be ahead of history
+	// An event can be ahead of history. An app_mention is then passed over for
+	// the message event that follows it, which is sure to have the files.
+	if m.Type != "app_mention" && !slices.ContainsFunc(thread, func(t slack.Msg) bool { return t.Timestamp == m.Timestamp }) {
+		thread = append(thread, m)
 	}
 	joined := false
 	for _, t := range thread {

@@ -86,7 +86,7 @@ func (a *App) put(ctx context.Context, at place, c *card, key string, staged []s
 	if len(staged) > 0 {
 		tag.EventPayload["file"] = staged[len(staged)-1].ID
 	}
-	options := append(inert(cmp.Or(c.letter.Subject, c.letter.Lead), c.blocks()), slack.MsgOptionMetadata(tag))
+	options := append(inert(cmp.Or(c.letter.Subject, c.letter.Lead, "New message"), c.blocks()), slack.MsgOptionMetadata(tag))
 	var err error
 	switch {
 	case at.ts != "":
