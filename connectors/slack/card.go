@@ -81,23 +81,28 @@ func wholeText(l cases.Letter) string {
 	return text + "\n"
 }
 
-// vital reports whether nobody should decide without having seen s.
+// vital reports whether nobody should decide without having seen s: the lead,
+// the summary with its total, and the flags.
 func vital(s cases.Section) bool {
-	title := strings.ToLower(s.Title)
-	return title == "" || strings.Contains(title, "flag") || strings.Contains(title, "total")
+	return slices.Contains([]string{"", "Summary", "Flags"}, s.Title)
 }
 
-// fold runs sections together where there are too many for a block each.
+// fold runs the middle sections together, where there are too many for a block
+// each. A letter has its items there, between the flags and the notes.
 func fold(parts []cases.Section) []cases.Section {
-	first, rest := cases.Section{}, cases.Section{Title: "Details"}
-	for _, p := range parts {
+	const ends = 8
+	var kept, rest cases.Section
+	for _, p := range parts[ends : len(parts)-ends] {
+		into := &rest
 		if vital(p) {
-			first.Lines = append(first.Lines, strings.Split(textOf(p), "\n")...)
-		} else {
-			rest.Lines = append(rest.Lines, textOf(p))
+			into = &kept
 		}
+		into.Lines = append(into.Lines, strings.Split(textOf(p), "\n")...)
 	}
-	return []cases.Section{first, rest}
+	if len(rest.Lines) > 0 {
+		rest.Title, rest.Lines = rest.Lines[0], rest.Lines[1:]
+	}
+	return slices.Concat(parts[:ends], []cases.Section{kept, rest}, parts[len(parts)-ends:])
 }
 
 // shares divides the card among its parts. Short ones stay whole, and of the

@@ -93,6 +93,22 @@ func TestALongApprovalKeepsItsButtonsTotalAndFlags(t *testing.T) {
 	}
 }
 
+func TestASectionForEachItemCrowdsNothingOut(t *testing.T) {
+	f := setUp(t)
+	m := request()
+	m.Letter.Sections = []cases.Section{{Title: "Summary", Lines: []string{"Total: EUR 9,000.00"}}, {Title: "Flags", Lines: []string{"Over budget."}}}
+	for i := range 1000 {
+		m.Letter.Sections = append(m.Letter.Sections, cases.Section{Title: fmt.Sprint("Item ", i+1), Lines: []string{"Amount: EUR 9.00", "Merchant: Taxi"}})
+	}
+	m.Letter.Sections = append(m.Letter.Sections, cases.Section{Title: "Notes", Lines: []string{"Returned once."}})
+	_, card := f.send(m)
+	for _, want := range []string{"Total: EUR 9,000.00", "Over budget.", "Item 1\n", "lines left out", "Returned once."} {
+		if !strings.Contains(card.Text, want) || !card.Has("Approve") {
+			t.Errorf("the card lacks %q or its buttons", want)
+		}
+	}
+}
+
 func TestAnyLetterFitsSlack(t *testing.T) {
 	f := setUp(t)
 	r := rand.New(rand.NewPCG(1, 2))
