@@ -145,8 +145,8 @@ func howToAnswer(prompts []cases.Prompt) string {
 			question += " (one of: " + strings.Join(p.Options, ", ") + ")"
 		}
 		questions = append(questions, question)
-		lines = append(lines, cmp.Or(p.Label, "note")+": your answer")
+		lines = append(lines, cmp.Or(p.Label, "note")+":")
 	}
-	return list("Questions", questions) + "\n\n" + list("To answer, reply with these lines at the top:", lines) +
+	return list("Questions", questions) + "\n\n" + list("To answer, start your reply with these lines, each with its value after the colon:", lines) +
 		"\nIf you attach a file that only backs up the request, add the line \"supporting: FILE\" with its name."
 }

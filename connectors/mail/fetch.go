@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 
 	"github.com/emersion/go-imap/v2"
@@ -15,6 +16,9 @@ const (
 	batchMails = 100
 	batchBytes = 16 << 20
 )
+
+// mboxLine is left at the top of mail that was imported from an mbox file.
+var mboxLine = regexp.MustCompile(`^From +[^\s:].*\n`)
 
 // An arrival is a mail as the server gave it.
 type arrival struct {
@@ -54,6 +58,7 @@ func (s *session) download(batch []entry) ([]arrival, error) {
 			}
 		}
 		if there {
+			a.raw = a.raw[len(mboxLine.Find(a.raw)):]
 			arrivals = append(arrivals, a)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math"
 	"mime"
 	netmail "net/mail"
 	"net/textproto"
@@ -98,7 +99,7 @@ func readBody(in *connectors.Incoming, h header, raw []byte) (err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.MaxMIMEParts(maxParts),
+	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.MinCharsetDetectRunes(math.MaxInt), enmime.MaxMIMEParts(maxParts),
 		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
 	root, err := parser.ReadParts(bytes.NewReader(raw))
 	if err != nil {

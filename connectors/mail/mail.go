@@ -107,7 +107,7 @@ func (m *Mailbox) configure(s connectors.Settings) (err error) {
 	m.address = address.Address
 	m.user, m.password = cmp.Or(get("USER"), m.address), s.Get(m.variable("PASSWORD"))
 	if !m.hasSecret() && (m.CanRead() || !m.smtp.loopback) {
-		return fmt.Errorf("set %s, or sign in with: podwright connect %s", m.variable("PASSWORD"), m.name)
+		return fmt.Errorf("set %s, or sign in with: podwright connect %s --sign-in", m.variable("PASSWORD"), m.name)
 	}
 	if m.CanRead() {
 		m.provider = providerOf(m.imap, get("AUTHSERV"))

@@ -33,7 +33,7 @@ func (m *Mailbox) check(what, urlSuffix string, err error) connectors.Check {
 	switch {
 	case err == nil:
 	case locked && m.token != nil:
-		c.Remedy = fmt.Sprintf("Sign in again with: podwright connect %s. The account must be allowed to use IMAP and SMTP.", m.name)
+		c.Remedy = fmt.Sprintf("Sign in again with: podwright connect %s --sign-in (the account must be allowed to use IMAP and SMTP)", m.name)
 	case locked:
 		c.Remedy = fmt.Sprintf("Check %s and %s. Gmail takes an app password, and Microsoft 365 needs OAuth.", m.variable("USER"), m.variable("PASSWORD"))
 	case errors.Is(err, errFolder):

@@ -76,9 +76,14 @@ func quoteFollows(lines []string) bool {
 // endsWords reports whether a signature or a whole earlier mail starts here.
 // "From:" and "Date:" alone may be answers, so a header block needs a subject.
 func endsWords(lines []string) bool {
-	block := lines[:min(len(lines), 10)]
-	return signature.MatchString(lines[0]) || divider.MatchString(lines[0]) ||
-		fromLine.MatchString(lines[0]) && slices.ContainsFunc(block, dateLine.MatchString) && slices.ContainsFunc(block, subjectLine.MatchString)
+	if !fromLine.MatchString(lines[0]) {
+		return signature.MatchString(lines[0]) || divider.MatchString(lines[0])
+	}
+	block := lines[1:min(len(lines), 12)]
+	if next := slices.IndexFunc(block, fromLine.MatchString); next >= 0 {
+		block = block[:next]
+	}
+	return slices.ContainsFunc(block, dateLine.MatchString) && slices.ContainsFunc(block, subjectLine.MatchString)
 }
 
 // creditLength counts the lines of an "On … wrote:" that starts here.
