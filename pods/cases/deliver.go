@@ -68,7 +68,7 @@ func (s *Step) notify(purpose Purpose, ids ...string) {
 	for _, id := range ids {
 		person, _ := s.Current.Person(id)
 		d := Delivery{Recipient: s.reach(id, person), Purpose: purpose, Gate: c.Wait.ID()}
-		if id == requester.ID && c.Wait.Kind == QuestionWait && !c.Silent {
+		if id == requester.ID && c.Wait.Kind == QuestionWait && !c.Silent && (!c.Shared || c.Asks[0].Field != "") {
 			d = s.inThread(d)
 		}
 		s.Send(d)
@@ -83,7 +83,15 @@ func (s *Step) TellRequester(purpose Purpose) {
 	if c.Silent || !s.Admitted() || c.Thread == "" && (to.Outsider || purpose == SendReceipt) {
 		return
 	}
-	s.Send(s.inThread(Delivery{Recipient: to, Purpose: purpose}))
+	d := Delivery{Recipient: to, Purpose: purpose}
+	if c.Shared && !to.Outsider {
+		// Those who read the thread are told no more than an outsider; the reason goes privately.
+		if c.Reason != "" {
+			s.Send(d)
+		}
+		d.Outsider = true
+	}
+	s.Send(s.inThread(d))
 }
 
 // Alert queues words for the owner.

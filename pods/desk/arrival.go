@@ -109,7 +109,7 @@ func (a *arrival) store(ctx context.Context) (Receipt, error) {
 	}
 	works[0].Claim(key, claim)
 	if thread != "" {
-		works[0].Claim(thread, cases.Claim{Holders: claim.Holders})
+		works[0].Claim(thread, cases.Claim{Holders: slices.Concat(known.Claims[thread].Holders, claim.Holders)})
 	}
 	return receipt, a.desk.save(ctx, works...)
 }

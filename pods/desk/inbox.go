@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/podwright/podwright/connectors"
@@ -68,8 +69,8 @@ func (in Inbox) Take(ctx context.Context, m connectors.Incoming) error {
 	return err
 }
 
-// caseOf finds the case that a message continues. Of several that one message
-// opened, it is the first that waits for an answer.
+// caseOf finds the case that a message continues. Of several in one thread
+// it prefers the sender's own, then one that waits for an answer, then one that is open.
 func (in Inbox) caseOf(ctx context.Context, m connectors.Incoming, threads []store.Stored[cases.Claim]) (string, error) {
 	var ids []string
 	for _, token := range m.Tokens {
@@ -90,10 +91,18 @@ func (in Inbox) caseOf(ctx context.Context, m connectors.Incoming, threads []sto
 	if err != nil || len(rows) == 0 {
 		return "", err
 	}
-	asking := slices.IndexFunc(rows, func(row store.Stored[cases.Case]) bool {
-		return row.Value.Wait != nil && row.Value.Wait.Kind == cases.QuestionWait
-	})
-	return rows[max(asking, 0)].Key, nil
+	fit := func(row store.Stored[cases.Case]) (score int) {
+		c := &row.Value
+		for _, holds := range []bool{
+			strings.EqualFold(c.Requester.Address, m.From), c.Wait != nil && c.Wait.Kind == cases.QuestionWait, !c.Ended(),
+		} {
+			if score *= 2; holds {
+				score++
+			}
+		}
+		return score
+	}
+	return slices.MaxFunc(rows, func(a, b store.Stored[cases.Case]) int { return fit(a) - fit(b) }).Key, nil
 }
 
 // Act takes a click or a filled-in form.

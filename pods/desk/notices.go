@@ -10,6 +10,7 @@ import (
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/read"
 	"github.com/podwright/podwright/pods/render"
 	"github.com/podwright/podwright/store"
 )
@@ -67,7 +68,10 @@ func (in Inbox) query(ctx context.Context, p *pods.Pod, m connectors.Incoming) (
 	}
 	reading, readErr := readMessage(p, m)
 	_, totals := wordsOf(p, m.Text)[p.Job.Total]
-	if readErr != nil || totals || len(reading.Documents) > 1 && slices.ContainsFunc(reading.Documents[1:], suppliesItems) ||
+	quoted := slices.ContainsFunc(reading.Documents, func(doc read.Document) bool {
+		return slices.ContainsFunc(doc.Items, func(item cases.Item) bool { _, ok := item.Values[p.Job.Total]; return ok })
+	})
+	if readErr != nil || totals || quoted && word == "" || len(reading.Documents) > 1 && slices.ContainsFunc(reading.Documents[1:], suppliesItems) ||
 		in.channel != cases.Mail && len(m.Request) > 1 {
 		return false, nil //nolint:nilerr // a message that cannot be read is a request, and is held
 	}

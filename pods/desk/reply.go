@@ -115,6 +115,8 @@ func (r *reply) take(ctx context.Context) error {
 		r.bounced()
 	case m.Automatic && len(r.documents) == 0:
 		r.heard("automatic")
+	case m.Shared && r.person.ID == "" && !r.requester && len(r.documents) == 0:
+		r.heard("bystander")
 	case m.Automatic || m.Unreadable != "" || r.person.ID == "" && !r.requester:
 		return errNewRequest
 	case word != "" && r.person.ID != "":
@@ -125,6 +127,8 @@ func (r *reply) take(ctx context.Context) error {
 		return r.afterTheEnd()
 	case len(r.documents) > 0 && (r.requester || r.waitedOn(cases.QuestionWait)):
 		return r.extend(ctx)
+	case len(r.documents) > 0 && !r.waitedOn(cases.ApprovalWait, cases.HoldWait):
+		return errNewRequest
 	case asksStatus(m.Text) && r.Pod.Job.Message == "":
 		r.heard("status")
 		r.tell(r.status())
@@ -135,6 +139,9 @@ func (r *reply) take(ctx context.Context) error {
 	default:
 		r.heard("note")
 		r.Note(r.actor(), clip(m.Text, MaxNote))
+		if len(wordsOf(r.Pod, m.Text)) > 0 && r.requester {
+			r.tell("Your message is kept as a note, and has changed no value. If it is another request, send it as a new message.")
+		}
 	}
 	return nil
 }
@@ -186,7 +193,9 @@ func (r *reply) extend(ctx context.Context) error {
 	for _, doc := range r.documents {
 		files, items = append(files, doc.File), append(items, doc.Items...)
 	}
-	if len(c.Files)+len(files) > read.MaxFiles || len(c.Items)+len(items) > read.MaxItems {
+	filled := slices.ContainsFunc(c.Items, func(item cases.Item) bool { return len(item.Values) > 0 })
+	if r.Pod.Job.Several == pods.Apart && (len(items) > 1 || len(items) == 1 && filled) ||
+		len(c.Files)+len(files) > read.MaxFiles || len(c.Items)+len(items) > read.MaxItems {
 		return errNewRequest
 	}
 	for _, doc := range r.documents {
@@ -256,7 +265,7 @@ func (r *reply) tell(text string) {
 		Recipient: cases.Recipient{To: r.actor(), Address: r.address(), System: r.in.system, Outsider: r.person.ID == ""},
 		Purpose:   cases.SendReply, Text: text,
 	}
-	if !r.m.Shared || r.requester && r.Case.Status != cases.Held {
+	if !r.m.Shared {
 		d.Thread = r.m.Thread
 	}
 	// Whoever answered the live request may decide by answering this too.

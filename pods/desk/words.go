@@ -44,6 +44,8 @@ func wordsOf(p *pods.Pod, text string) cases.Values {
 
 var answerLine = regexp.MustCompile(`(?i)^\s*(?:(\d{1,4})\.\s*)?([\pL\pN_ #]+?)\s*(?:\(item (\d{1,4})\))?\s*[:=]\s*(.*?)\s*$`)
 
+var identifier = regexp.MustCompile(`^\S*\d\S*$`)
+
 // answerIn reads a reply to a question: a line "label: value" for each value.
 // Where one thing was asked, the value may stand alone.
 func answerIn(p *pods.Pod, c *cases.Case, text string) Answer {
@@ -71,8 +73,8 @@ func answerIn(p *pods.Pod, c *cases.Case, text string) Answer {
 			rest = append(rest, strings.TrimSpace(line))
 		}
 	}
-	// Any line would pass for a text, so a text must be all that was written.
-	if len(a.Set)+len(a.Supporting) == 0 && len(c.Asks) == 1 && asked.Name != "" && len(rest) > 0 && (asked.Type != pods.Text || len(rest) == 1) {
+	// Any line would pass for a text, so only what looks like an identifier may stand alone.
+	if len(a.Set)+len(a.Supporting) == 0 && len(c.Asks) == 1 && asked.Name != "" && len(rest) > 0 && (asked.Type != pods.Text || identifier.MatchString(rest[0])) {
 		a.Set, rest = []Typed{{Ref: c.Asks[0].Ref, Text: rest[0]}}, rest[1:]
 	}
 	a.Note = strings.Join(rest, "\n")

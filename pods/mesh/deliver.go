@@ -21,7 +21,9 @@ const (
 	actWithin    = 40 * time.Second
 	actLease     = 50 * time.Second
 	noticeWithin = 3 * time.Minute
-	maxAttached  = 25 << 20
+
+	diedSending = "the daemon stopped while it was being sent"
+	maxAttached = 25 << 20
 )
 
 // deliver tries the case's first due delivery, and returns the case as that leaves it.
@@ -63,6 +65,9 @@ func unwired(d cases.Delivery) cases.Attempt {
 
 func (m *Mesh) attempt(ctx context.Context, w *desk.Work, d cases.Delivery) (a cases.Attempt, ref string, err error) {
 	msg, err := m.message(ctx, w, d)
+	if err != nil && d.Sending {
+		return cases.Attempt{Status: cases.Unknown, Detail: diedSending}, "", ctx.Err()
+	}
 	if err != nil {
 		return cases.Attempt{Status: cases.Queued, Detail: err.Error()}, "", ctx.Err()
 	}
@@ -78,7 +83,7 @@ func (m *Mesh) attempt(ctx context.Context, w *desk.Work, d cases.Delivery) (a c
 		return a, ref, nil
 	}
 	if d.Sending {
-		return m.lookUp(ctx, link, d, msg, "the daemon stopped while it was being sent"), "", ctx.Err()
+		return m.lookUp(ctx, link, d, msg, diedSending), "", ctx.Err()
 	}
 	acting, cancel := context.WithTimeout(context.WithoutCancel(ctx), actWithin)
 	defer cancel()

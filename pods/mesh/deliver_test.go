@@ -49,6 +49,10 @@ func TestPromise9OnlyASafeActIsRepeatedAfterACrash(t *testing.T) {
 			t.Fatal("the commit did not fail")
 		}
 		r.pass(time.Minute)
+		r.faults.failGets.Store(!repeatable) // which must not make it look unsent
+		r.run()
+		r.faults.failGets.Store(false)
+		r.pass(time.Minute)
 		r.run()
 		sent := mail.to("finance", cases.SendDocument)
 		if repeatable {

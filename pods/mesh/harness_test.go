@@ -254,6 +254,7 @@ type faults struct {
 	failCommit  atomic.Int64 // the commit with this number fails
 	afterCommit atomic.Bool  // and does so after it was saved
 	failFiles   atomic.Bool
+	failGets    atomic.Bool
 	documents   atomic.Int64
 }
 
@@ -280,6 +281,9 @@ func (f faultyFiles) Put(ctx context.Context, shelf store.Shelf, data []byte) (s
 }
 
 func (f faultyFiles) Get(ctx context.Context, shelf store.Shelf, hash string) ([]byte, error) {
+	if f.failGets.Load() {
+		return nil, errBroken
+	}
 	return f.files.Get(ctx, shelf, hash)
 }
 

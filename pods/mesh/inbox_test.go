@@ -233,3 +233,41 @@ func TestTwoPeopleMayWriteTheSameWords(t *testing.T) {
 		r.expect(r.ids()[i], "done")
 	}
 }
+
+func TestASharedThreadKeepsItsCaseAndHearsNoReason(t *testing.T) {
+	r := newRig(t, "expenses")
+	_, slack, _ := r.wire("outlook")
+	inThread := func(m *connectors.Incoming) { m.Shared, m.Thread, m.Ref, m.Refs = true, "t", "t", []string{"t"} }
+	r.write(slack, "joiner", "Total 9.00", inThread)
+	r.run()
+	r.write(slack, "guest@elsewhere.test", "nice lunch", inThread)
+	r.write(slack, "finance", "and mine", inThread, till)
+	r.write(slack, "joiner", "5/1/2026", inThread)
+	r.run()
+	ids := r.ids()
+	if len(ids) != 2 || r.expect(ids[0], "approval by").Requester != "joiner" || r.expect(ids[1], "approval by").Requester != "finance" {
+		t.Fatalf("cases %v", ids)
+	}
+	_, err := r.desk.Decide(r.ctx, ids[0], cases.Decision{Word: cases.Reject, By: "manager", Note: "looks forged"})
+	r.must(err)
+	r.write(slack, "joiner", "where is my claim?", inThread)
+	r.run()
+	for _, m := range slack.sent {
+		if text := fmt.Sprint(m.Letter); m.Thread != "" && strings.Contains(text, "forged") {
+			t.Errorf("the channel read %s", text)
+		}
+	}
+}
+
+func TestRepliesNeitherMergeInvoicesNorTurnChatterIntoValues(t *testing.T) {
+	r := newRig(t, "invoices")
+	mail, _, _ := r.wire("gmail")
+	r.write(mail, "billing@supplier.test", "Attached.", nil, "Supplier: Mills\nDate: 2026-01-05\nTotal 5.00")
+	r.run()
+	r.write(mail, "billing@supplier.test", "One more.", answering(r.last(mail, "billing", cases.SendReceipt)), "Total 6.00")
+	r.write(mail, "buyer", "Will check tomorrow", answering(r.last(mail, "buyer", cases.SendRequest)))
+	r.run()
+	if v := r.expect(r.ids()[0], "an answer from buyer"); len(r.ids()) != 2 || v.Total != "5.00" || v.Items[0]["number"] != "" {
+		t.Errorf("%d cases; the first has %v", len(r.ids()), v.Items)
+	}
+}
