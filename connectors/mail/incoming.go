@@ -31,7 +31,7 @@ type header = textproto.MIMEHeader
 func (a arrival) header() header {
 	head, _ := a.split()
 	fields, _ := enmime.ReadHeader(bufio.NewReader(io.MultiReader(bytes.NewReader(head[:min(len(head), maxHeader)]), strings.NewReader("\r\n\r\n"))), quiet{})
-	return header(fields)
+	return fields
 }
 
 // quiet drops the parser's remarks on a header that it could mend.

@@ -28,7 +28,7 @@ func parse(from, to string, raw []byte) (Mail, error) {
 	if err != nil {
 		return Mail{}, err
 	}
-	m := Mail{From: from, To: to, Subject: e.GetHeader("Subject"), Text: strings.ReplaceAll(e.Text, "\r\n", "\n"), Header: textproto.MIMEHeader(e.Root.Header), Raw: raw}
+	m := Mail{From: from, To: to, Subject: e.GetHeader("Subject"), Text: strings.ReplaceAll(e.Text, "\r\n", "\n"), Header: e.Root.Header, Raw: raw}
 	for _, p := range e.Attachments {
 		m.Files = append(m.Files, connectors.File{Name: p.FileName, Media: p.ContentType, Data: p.Content})
 	}
