@@ -188,10 +188,7 @@ func (w *walkthrough) release(ctx context.Context, waited int) error {
 		w.say("Nothing was sent. To send what waited: %s", w.command("resend --waiting "+w.name))
 		return nil //nolint:nilerr // the system is wired either way
 	}
-	if err := w.folder.notary.Check(ctx); err != nil {
-		return err
-	}
-	return w.sayQueued(w.folder.SendBacklog(ctx, w.name))
+	return w.writing(ctx, func(f *folder) error { return w.sayQueued(f.SendBacklog(ctx, w.name)) })
 }
 
 // hook wires a webhook trigger. A secret that callers already use is replaced only on a terminal.

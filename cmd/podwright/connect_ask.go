@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/term"
@@ -73,7 +74,7 @@ func (w *walkthrough) gather(ctx context.Context, needs []connectors.Need) error
 }
 
 func promptOf(need connectors.Need) string {
-	if need.Optional {
+	if need.Optional && !strings.HasSuffix(need.Prompt, ")") {
 		return need.Prompt + " (optional)"
 	}
 	return need.Prompt

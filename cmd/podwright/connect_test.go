@@ -175,6 +175,7 @@ func TestConnectAsksBeforeSendingWhatWaited(t *testing.T) {
 	succeed(t, dir, "run", "--until-idle")
 	onTerminal(t, podwright(t, dir, "decide", id, "approve", "--as", "manager")).see("exactly this?").press("y", enter).exits(0)
 	succeed(t, dir, "run", "--until-idle")
+	mentions(t, succeed(t, dir, "doctor"), "1 document waited on books", "deliveries: case "+id)
 	for sent, answer := range []string{"n", "y"} {
 		term := onTerminal(t, podwright(t, dir, "connect", "books"))
 		term.see("address to post to").press(books.url, enter).see("signatures with").press(books.secret, enter)

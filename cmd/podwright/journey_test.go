@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -163,7 +164,7 @@ func TestEveryCorpusMailBecomesACaseOrAHold(t *testing.T) {
 	if corpus == "" {
 		t.Skip("PODWRIGHT_CORPUS is not set")
 	}
-	o, mails := newOffice(t, "dev"), 0
+	o, seen := newOffice(t, "dev"), map[string]bool{}
 	err := filepath.WalkDir(filepath.Join(corpus, "mail"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".eml" {
 			return err
@@ -171,20 +172,30 @@ func TestEveryCorpusMailBecomesACaseOrAHold(t *testing.T) {
 		raw, err := os.ReadFile(path)
 		before := len(o.cases(t))
 		o.box.Deliver(raw)
-		if o.do(t, "run", "--until-idle"); len(o.cases(t)) == before {
+		if o.do(t, "run", "--until-idle"); len(o.cases(t)) == before && !seen[sameMail(raw)] {
 			t.Errorf("%s left no case", path)
 		}
-		mails++
+		seen[sameMail(raw)] = true
 		return err
 	})
-	if err != nil || mails == 0 {
-		t.Fatalf("%d mails: %v", mails, err)
+	if err != nil || len(seen) == 0 {
+		t.Fatalf("%d mails: %v", len(seen), err)
 	}
-	for _, c := range o.cases(t) {
+	list := o.cases(t)
+	for _, c := range list {
 		if c.Status != "waiting" && c.Status != "held" {
 			t.Errorf("nobody is asked about %v", c)
 		}
 	}
+	t.Logf("%d distinct mails, %d cases", len(seen), len(list))
+}
+
+var messageID = regexp.MustCompile(`(?im)^message-id:.*`)
+
+// sameMail is a mail's id and body. Some files of the corpus are one mail saved twice.
+func sameMail(raw []byte) string {
+	head, body, _ := strings.Cut(strings.ReplaceAll(string(raw), "\r", ""), "\n\n")
+	return messageID.FindString(head) + strings.TrimSpace(body)
 }
 
 // The time runs from the daemon's start until `cases list` shows every mail.
