@@ -173,9 +173,10 @@ func TestConnectAsksBeforeSendingWhatWaited(t *testing.T) {
 	dir, books := booksPod(t), newBooks(t)
 	id := succeed(t, dir, "submit", "--as", "joiner", "--set", "date=2026-01-05", "--set", "amount=120")
 	succeed(t, dir, "run", "--until-idle")
+	mentions(t, succeed(t, dir, "doctor"), "deliveries: case "+id) // the manager was not reached
 	onTerminal(t, podwright(t, dir, "decide", id, "approve", "--as", "manager")).see("exactly this?").press("y", enter).exits(0)
 	succeed(t, dir, "run", "--until-idle")
-	mentions(t, succeed(t, dir, "doctor"), "1 document waited on books", "deliveries: case "+id)
+	mentions(t, succeed(t, dir, "doctor"), "1 document waited on books")
 	for sent, answer := range []string{"n", "y"} {
 		term := onTerminal(t, podwright(t, dir, "connect", "books"))
 		term.see("address to post to").press(books.url, enter).see("signatures with").press(books.secret, enter)

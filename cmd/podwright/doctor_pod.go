@@ -99,7 +99,7 @@ func (a *app) examineDeliveries(ctx context.Context, f *folder) (rows []row) {
 		return []row{outcome("deliveries", "none is stuck", err, a.command("ledger verify"))}
 	}
 	for _, system := range slices.Sorted(maps.Keys(backlog)) {
-		rows = append(rows, row{"deliveries", noted, count(backlog[system], "document") + " waited on " + system, a.command("resend --waiting "+system) + ", once it is wired"})
+		rows = append(rows, row{"deliveries", noted, count(backlog[system], "document") + " waited on " + system, "once it is wired: " + a.command("resend --waiting "+system)})
 	}
 	for _, trouble := range troubles {
 		rows = append(rows, row{"deliveries", noted, trouble, "mend the cause, then: " + a.command("resend CASE")})
