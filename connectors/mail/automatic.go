@@ -14,7 +14,7 @@ var (
 	awaySubject = regexp.MustCompile(`(?i)^\s*(auto|automatic reply|auto[- ]?(reply|response)|out of (the )?office( auto ?reply| reply)?|automatische antwort|réponse automatique|respuesta automática)\s*:`)
 	action      = regexp.MustCompile(`(?im)^Action:\s*(\w+)`)
 	delay       = regexp.MustCompile(`(?i)^(warning|delayed|delivery delayed)|\(delay\)`)
-	returnedID  = regexp.MustCompile(`(?i)Message-ID:\s*` + ownID.String())
+	returnedID  = regexp.MustCompile(`(?i)Message-ID:\s*` + ownID.String() + `\w*`)
 )
 
 // automatic reports whether no person wrote the mail, by RFC 3834 and the
@@ -40,7 +40,7 @@ func keyword(value string) string {
 
 // bounced gives the key of our message that a mail reports as not delivered.
 // A delay, a read receipt and an out-of-office are no bounces.
-func bounced(h header, leaves []*enmime.Part) string {
+func bounced(h header, leaves []*enmime.Part) (key string, tokens []string) {
 	var actions []string
 	for _, p := range leaves {
 		if strings.HasSuffix(p.ContentType, "delivery-status") {
@@ -54,15 +54,15 @@ func bounced(h header, leaves []*enmime.Part) string {
 		failed = (daemon.MatchString(h.Get("From")) || h.Get("X-Failed-Recipients") != "") && !delay.MatchString(h.Get("Subject"))
 	}
 	if !failed {
-		return ""
+		return "", nil
 	}
 	for _, p := range leaves {
 		if match := returnedID.FindSubmatch(p.Content); match != nil {
-			return string(match[1])
+			return string(match[1]), anyToken.FindAllString(string(match[0]), 1)
 		}
 	}
 	if match := ownID.FindStringSubmatch(h.Get("In-Reply-To")); match != nil {
-		return match[1]
+		return match[1], nil
 	}
-	return ""
+	return "", nil
 }

@@ -107,7 +107,8 @@ func readBody(in *connectors.Incoming, h header, raw []byte) (err error) {
 	}
 	leaves := root.DepthMatchAll(func(p *enmime.Part) bool { return p.FirstChild == nil })
 	in.Text = newWords(bodyText(leaves))
-	in.Bounced = bounced(h, leaves)
+	key, tokens := bounced(h, leaves)
+	in.Bounced, in.Tokens = key, distinct(append(tokens, in.Tokens...))
 	return nil
 }
 

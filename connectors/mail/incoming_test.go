@@ -19,27 +19,28 @@ func TestAuthenticated(t *testing.T) {
 		host, authserv, head string
 		want                 bool
 	}{
-		{other, "", "X: y", false},
-		{other, "", ar + "mx; " + pass, true},
-		{other, "", ar + "mx; dmarc=pass header.from=example.net", false},
-		{other, "", ar + "mx; dmarc=pass", false},
-		{other, "", ar + "mx; none\r\n" + ar + "mx; " + pass, false},
-		{other, "", ar + "\r\n" + ar + "mx; " + pass, false},
-		{other, "", "ARC-" + ar + "i=1; mx; " + pass, false},
-		{other, "", ar + "mx; dkim=pass header.d=mail.example.org", true},
-		{other, "", ar + "mx; dkim=pass header.d=org", false},
-		{other, "", ar + "mx; dkim=pass header.d=badexample.org", false},
-		{other, "", ar + "mx; dkim=pass header.d=example.net header.i=@example.org", false},
-		{other, "", ar + "mx; dkim=pass header.d=mail.example.org; dmarc=fail header.from=example.org", false},
-		{other, "", ar + `mx; spf=pass smtp.mailfrom="a=b@example.org"`, true},
-		{other, "", ar + "mx; spf=pass smtp.helo=example.org", false},
-		{other, "", ar + `mx; spf=pass smtp.mailfrom="a@example.org "@example.net`, false},
-		{other, "", ar + `mx; spf=fail smtp.mailfrom="; ` + pass + ` "@example.net`, false},
-		{other, "", ar + `mx; spf=fail reason="\"; ` + pass + ` "`, false},
-		{other, "", ar + `mx; spf=fail (a (b) \); ` + pass + ` )`, false},
-		{other, "", ar + "mx; spf=fail (a); " + pass + " )", false},
-		{other, "", ar + "mx; spf=fail " + pass, false},
-		{other, "", ar + "mx; " + pass + "\r\nFrom: b@example.org", false},
+		{other, "mx", "X: y", false},
+		{other, "", ar + "mx; " + pass, false},
+		{other, "mx", ar + "mx; " + pass, true},
+		{other, "mx", ar + "mx; dmarc=pass header.from=example.net", false},
+		{other, "mx", ar + "mx; dmarc=pass", false},
+		{other, "mx", ar + "mx; none\r\n" + ar + "mx; " + pass, false},
+		{other, "mx", ar + "\r\n" + ar + "mx; " + pass, false},
+		{other, "mx", "ARC-" + ar + "i=1; mx; " + pass, false},
+		{other, "mx", ar + "mx; dkim=pass header.d=mail.example.org", true},
+		{other, "mx", ar + "mx; dkim=pass header.d=org", false},
+		{other, "mx", ar + "mx; dkim=pass header.d=badexample.org", false},
+		{other, "mx", ar + "mx; dkim=pass header.d=example.net header.i=@example.org", false},
+		{other, "mx", ar + "mx; dkim=pass header.d=mail.example.org; dmarc=fail header.from=example.org", false},
+		{other, "mx", ar + `mx; spf=pass smtp.mailfrom="a=b@example.org"`, true},
+		{other, "mx", ar + "mx; spf=pass smtp.helo=example.org", false},
+		{other, "mx", ar + `mx; spf=pass smtp.mailfrom="a@example.org "@example.net`, false},
+		{other, "mx", ar + `mx; spf=fail smtp.mailfrom="; ` + pass + ` "@example.net`, false},
+		{other, "mx", ar + `mx; spf=fail reason="\"; ` + pass + ` "`, false},
+		{other, "mx", ar + `mx; spf=fail (a (b) \); ` + pass + ` )`, false},
+		{other, "mx", ar + "mx; spf=fail (a); " + pass + " )", false},
+		{other, "mx", ar + "mx; spf=fail " + pass, false},
+		{other, "mx", ar + "mx; " + pass + "\r\nFrom: b@example.org", false},
 		{other, "MX.example.com", ar + "mx.example.com 1; " + pass, true},
 		{other, "mx.example.com", ar + "mx; " + pass, false},
 		{other, "mx.example.com", ar + pass, false},
@@ -126,7 +127,7 @@ func TestAutomaticAndBounced(t *testing.T) {
 		{"From: MAILER-DAEMON\n\nNo such user.\n\nMessage-Id: " + ours, true, true},
 	} {
 		got := identify(&Mailbox{}, c.raw+"\n\n")
-		if got.Automatic != c.automatic || (got.Bounced == aKey) != c.bounced {
+		if got.Automatic != c.automatic || (got.Bounced == aKey && slices.Contains(got.Tokens, aToken)) != c.bounced {
 			t.Errorf("%q: automatic %v, bounced %q", c.raw, got.Automatic, got.Bounced)
 		}
 	}

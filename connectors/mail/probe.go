@@ -19,6 +19,12 @@ func (m *Mailbox) Probe(ctx context.Context) []connectors.Check {
 			return err
 		})
 		checks = append(checks, m.check(fmt.Sprintf("read %s at %s", m.imap.folder, m.imap), "IMAP_URL", err))
+		if ids := m.provider.ids; ids != nil && len(ids) == 0 {
+			checks = append(checks, connectors.Check{
+				What: "tell who really sent a mail", Err: errors.New("the provider is not known, so no reply can decide"),
+				Remedy: "Set " + m.variable("AUTHSERV") + " to the first word of the Authentication-Results header that the provider adds.",
+			})
+		}
 	}
 	if m.CanSend() {
 		err := m.post(ctx, func(c *smtp.Client, _ *wire) error { return c.Mail(bracketed(m.address)) })

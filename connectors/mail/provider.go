@@ -11,7 +11,7 @@ import (
 // A provider is the service that receives the pod's mail, and the only one
 // whose word on a sender counts.
 type provider struct {
-	ids      []string // how it signs Authentication-Results; nil if not known
+	ids      []string // how it signs Authentication-Results; nil for any, on loopback
 	exchange bool     // it removes X-MS-Exchange-Organization headers from outside mail
 }
 
@@ -25,6 +25,9 @@ func providerOf(s *server, authserv string) provider {
 		p.ids = []string{"mx.google.com"}
 	case under("office365.com", "office.com", "outlook.com", "office365.us"):
 		p = provider{ids: []string{"", "mx.microsoft.com"}, exchange: true}
+	}
+	if authserv == "" && p.ids == nil && !s.loopback {
+		p.ids = []string{} // it may add no header, and then the topmost is the sender's own
 	}
 	if authserv != "" {
 		p.ids = strings.Fields(strings.ToLower(strings.NewReplacer(",", " ", ";", " ").Replace(authserv)))

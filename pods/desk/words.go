@@ -49,7 +49,7 @@ var identifier = regexp.MustCompile(`^\S*\d\S*$`)
 // answerIn reads a reply to a question: a line "label: value" for each value.
 // Where one thing was asked, the value may stand alone.
 func answerIn(p *pods.Pod, c *cases.Case, text string) Answer {
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(strings.TrimPrefix(text, "[…]")) // a connector's mark for a quotation above the words
 	asked, _ := p.Field(c.Asks[0].Field)
 	if len(c.Asks) == 1 && asked.Draft != "" {
 		first, rest, _ := strings.Cut(text, "\n")
