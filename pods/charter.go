@@ -66,7 +66,8 @@ type System struct {
 	Kind  SystemKind `yaml:"kind"`
 	Holds string     `yaml:"holds,omitempty"`
 	Can   []Ability  `yaml:"can,omitempty"`
-	Job   string     `yaml:"job,omitempty"` // for a system that passes the membership bar
+	Job   string     `yaml:"job,omitempty"`   // for a system that passes the membership bar
+	Tools []Tool     `yaml:"tools,omitempty"` // for an MCP system
 }
 
 // SystemKind names the connector that a system needs.

@@ -6,6 +6,8 @@ import "sync"
 type Pod struct {
 	Charter `yaml:",inline"`
 	Members Members `yaml:"members"`
+	Budget  Budget  `yaml:"budget,omitempty"`
+	Skills  []Skill `yaml:"-"`
 	// Rehearsal makes every case of the pod a rehearsal.
 	Rehearsal bool   `yaml:"rehearsal,omitempty"`
 	Hash      string `yaml:"-"` // of the Files that it was parsed from
@@ -23,11 +25,15 @@ type Member struct {
 	// Role picks the built-in code that runs the member. The parser fills it in
 	// where the file leaves it out: from the kind for a finisher or a system,
 	// from the name if that is a role of this kind, else Specialist for an agent.
-	Role   Role     `yaml:"role,omitempty"`
-	Job    string   `yaml:"job,omitempty"`
-	Uses   []string `yaml:"uses,omitempty"` // the systems that are its tools
-	Yields []Field  `yaml:"yields,omitempty"`
-	Wires  []Wire   `yaml:"wires,omitempty"` // the first that matches is taken
+	Role   Role       `yaml:"role,omitempty"`
+	Job    string     `yaml:"job,omitempty"`
+	Uses   []string   `yaml:"uses,omitempty"`   // the systems that are its tools
+	Prompt string     `yaml:"prompt,omitempty"` // who it is, for a model
+	Flow   []FlowStep `yaml:"flow,omitempty"`
+	Skills []string   `yaml:"skills,omitempty"`
+	Tools  []ToolUse  `yaml:"tools,omitempty"` // all that it is offered
+	Yields []Field    `yaml:"yields,omitempty"`
+	Wires  []Wire     `yaml:"wires,omitempty"` // the first that matches is taken
 }
 
 // MemberKind says what sort of thing a member is.
@@ -56,13 +62,14 @@ const (
 	Question    Role = "question"    // gate; verdict Answered
 	Approval    Role = "approval"    // gate; verdicts Approved and Returned
 	Finisher    Role = "finisher"    // no wires
-	Partner     Role = "partner"     // system; out.complete
+	Partner     Role = "partner"     // system; out.complete and out.asks
 )
 
 // What a member's turn hands to its wires, as out.NAME.
 const (
 	OutAccepted = "accepted"
 	OutComplete = "complete"
+	OutAsks     = "asks" // a member system has a question
 )
 
 // A Wire is a conditional edge. It matches if both Verdict and When do.

@@ -40,6 +40,9 @@ type Case struct {
 	Rounds   map[string]int `json:"rounds,omitempty"` // how often each bounded path was taken
 	Failures int            `json:"failures,omitempty"`
 
+	Turns map[string]Turn `json:"turns,omitempty"` // by member
+	Use   Use             `json:"use,omitzero"`
+
 	Gate     string    `json:"gate,omitempty"` // the approval gate that it last reached
 	Round    int       `json:"round"`          // the approval round, from 1
 	Verdicts []Verdict `json:"verdicts,omitempty"`
@@ -138,6 +141,7 @@ type WaitKind string
 const (
 	ApprovalWait WaitKind = "approval"
 	QuestionWait WaitKind = "question"
+	MemberWait   WaitKind = "member"
 	HoldWait     WaitKind = "hold"
 )
 

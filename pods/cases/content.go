@@ -31,7 +31,7 @@ type Source struct {
 	By    string     `json:"by,omitempty"`    // the person's id, or requester
 }
 
-// SourceKind is one of the four ways in which a value can be known.
+// SourceKind is one of the ways in which a value can be known.
 type SourceKind string
 
 // The kinds of source.
@@ -40,6 +40,10 @@ const (
 	FromKey      SourceKind = "key"
 	Computed     SourceKind = "computed"
 	FromPerson   SourceKind = "person"
+	// Seen is a value in a picture, which only a model has seen.
+	Seen SourceKind = "seen"
+	// FromAgent is what an agent or a member system found or drafted. By names it.
+	FromAgent SourceKind = "agent"
 )
 
 // A File is something that came with the request, or a finished document.

@@ -60,6 +60,7 @@ type Recipient struct {
 	Address  string `json:"address,omitempty"`
 	System   string `json:"system,omitempty"` // the system that carries it; empty if there is none
 	Outsider bool   `json:"outsider,omitempty"`
+	Tool     string `json:"tool,omitempty"` // the MCP tool that takes it
 }
 
 // A Delivery is one outward message: the document, or a notice to a person. It
@@ -97,6 +98,7 @@ const (
 	SendReceipt  Purpose = "receipt" // to the requester: it has arrived
 	SendOutcome  Purpose = "outcome" // to the requester: how it ended
 	SendReply    Purpose = "reply"   // to someone who wrote
+	SendTask     Purpose = "task"    // to a member system
 	SendAlert    Purpose = "alert"   // to the owner
 )
 

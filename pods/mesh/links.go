@@ -14,12 +14,13 @@ import (
 	"github.com/podwright/podwright/pods/desk"
 )
 
-// A Link is one wired system or trigger. It has a Sender, a Listener, or both.
+// A Link is one wired system or trigger. It has whichever parts its kind offers.
 type Link struct {
 	Name     string
 	Channel  string // as cases.Via names it
 	Sender   connectors.Sender
 	Listener connectors.Listener
+	Toolbox  connectors.Toolbox
 }
 
 func (l Link) reachesPeople() bool { return l.Channel == cases.Mail || l.Channel == cases.Slack }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/pods/desk"
@@ -30,6 +31,8 @@ type Mesh struct {
 	Log    *slog.Logger
 	// Wire opens the links that a version has settings for. Without it, none is wired.
 	Wire func(*pods.Pod) []Link
+	// Model is nil if none is set.
+	Model connectors.Model
 
 	mu      sync.Mutex
 	wiring  *wiring
