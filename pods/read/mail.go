@@ -28,16 +28,14 @@ func (q *request) mail(at, depth int) error {
 	if depth > MaxForwards {
 		return fmt.Errorf("%s: %w of %d levels of forwarded mail; send the innermost mail itself", name, ErrLimit, MaxForwards)
 	}
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(unconverted), enmime.MaxMIMEParts(maxParts),
-		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
-	root, err := parser.ReadParts(bytes.NewReader(q.Documents[at].Data))
+	root, err := parseMail(q.Documents[at].Data)
 	if _, over := errors.AsType[*enmime.TooManyPartsError](err); over {
 		return fmt.Errorf("%s: %w", name, tooManyFiles())
 	}
 	if err != nil {
 		return q.supply(at, unreadable(err))
 	}
-	subject := excerpt(enmime.DecodeRFC2047(root.Header.Get("Subject")))
+	subject := subjectOf(root)
 	if !q.mailed {
 		q.mailed, q.Subject, q.sender = true, subject, sender(root)
 		q.MessageID = strings.Trim(cut(clean(root.Header.Get("Message-Id")), 1000), "<>")
@@ -56,6 +54,16 @@ func (q *request) mail(at, depth int) error {
 		return q.supply(at, content{items: []cases.Item{item}})
 	}
 	return nil
+}
+
+func parseMail(data []byte) (*enmime.Part, error) {
+	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(unconverted), enmime.MaxMIMEParts(maxParts),
+		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
+	return parser.ReadParts(bytes.NewReader(data))
+}
+
+func subjectOf(root *enmime.Part) string {
+	return excerpt(enmime.DecodeRFC2047(root.Header.Get("Subject")))
 }
 
 // unconverted tells the parser that all text is UTF-8, so that it leaves an

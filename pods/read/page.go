@@ -39,11 +39,8 @@ type label struct {
 }
 
 func (r *reader) text(text string) content {
-	switch {
-	case len(text) > maxText:
-		return content{unread: fmt.Sprintf("it has more than %d MB of text, which is too much for one document", maxText>>20)}
-	case clean(text) == "":
-		return content{unread: "it is empty"}
+	if err := checkText(text); err != nil {
+		return content{unread: err.Error()}
 	}
 	values := r.newPage(text).values()
 	if len(values) == 0 && r.needsValues() {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
-	"github.com/podwright/podwright/pods/table"
 )
 
 // The limits of one request.
@@ -209,18 +208,15 @@ func (r *reader) file(kind format, file cases.File, data []byte) (content, error
 		return r.json(data)
 	case csvFormat:
 		return r.csv(data)
-	case textFormat, htmlFormat:
-		text, err := table.Text(data)
-		if err == nil && kind == htmlFormat {
-			text, err = htmlText(text)
-		}
-		if err != nil {
-			return unreadable(err), nil
-		}
-		return r.text(text), nil
-	default:
-		return content{unread: whyUnread(file)}, nil
 	}
+	text, err := wordsIn(kind, file, data)
+	switch {
+	case errors.Is(err, ErrLimit):
+		return content{}, err
+	case err != nil:
+		return content{unread: err.Error()}, nil
+	}
+	return r.text(text), nil
 }
 
 func unreadable(err error) content {
