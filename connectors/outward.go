@@ -60,10 +60,13 @@ type Message struct {
 	// Replaces is the Sent.Editable of a message that this one is to overwrite.
 	Replaces string
 
-	// Case and Pod are set only for a document that goes to a system, which
+	// Case and Pod are set only for a document or a task that goes to a system, which
 	// gets data in place of a letter.
 	Case *cases.Case
 	Pod  *pods.Pod
+	// Call is the entry of send_to that names a tool, and Item the item that it is for.
+	Call pods.Recipient
+	Item int
 }
 
 // A File is a name with its bytes.
@@ -78,5 +81,6 @@ type Sent struct {
 	Editable string // set if the message can be overwritten later
 	// Ref is what replies to it will have in their Refs, where the Token does
 	// not come back with them.
-	Ref string
+	Ref    string
+	Answer []byte // what a system said in reply
 }

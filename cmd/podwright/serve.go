@@ -16,6 +16,7 @@ import (
 	"github.com/podwright/podwright/connectors/webhook"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/pods/mesh"
 )
 
@@ -107,6 +108,15 @@ func (h *hooks) open(p *pods.Pod) (closed []string, _ error) {
 			closed = append(closed, t.Name)
 		default:
 			err = errors.Join(err, fmt.Errorf("%s: %w", t.Name, openErr))
+		}
+	}
+	for _, m := range p.Members {
+		if m.Role != pods.Partner {
+			continue
+		}
+		h.handlers[m.Name] = webhook.Closed() // unwired, or with too short a secret to let callers in
+		if trigger, err := webhook.OpenTrigger(m.Name, h.app.connectorSettings(s)); err == nil {
+			h.handlers[m.Name] = trigger.Handler(h.mesh.Inbox(m.Name, desk.Callback))
 		}
 	}
 	return closed, err

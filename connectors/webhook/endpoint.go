@@ -18,6 +18,7 @@ import (
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/podwright/podwright/connectors"
+	"github.com/podwright/podwright/pods/cases"
 )
 
 const (
@@ -71,31 +72,33 @@ func Open(name string, s connectors.Settings) (*Endpoint, error) {
 // Repeatable is true: the receiver knows a repeat by its webhook-id.
 func (e *Endpoint) Repeatable(connectors.Message) bool { return true }
 
-// Send posts an issued case.
+// Send posts an issued case, or a member system's task.
 func (e *Endpoint) Send(ctx context.Context, m connectors.Message) (connectors.Sent, error) {
-	body, err := encode(m)
+	write := encode
+	if m.Purpose == cases.SendTask {
+		write = encodeTask
+	}
+	body, err := write(m)
 	if err != nil {
 		return connectors.Sent{}, err
 	}
-	return connectors.Sent{}, e.Post(ctx, m.Key, body)
-}
-
-// Post signs any JSON body under an id and posts it once. Its errors are a Sender's.
-func (e *Endpoint) Post(ctx context.Context, id string, body []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, postTimeout)
 	defer cancel()
-	req, err := e.signed(ctx, id, body)
+	req, err := e.signed(ctx, m.Key, body)
 	if err != nil {
-		return e.fault(err)
+		return connectors.Sent{}, e.fault(err)
 	}
 	// With no http.Client in between, no redirect is followed.
 	resp, err := e.transport.RoundTrip(req)
 	if err != nil {
-		return e.fault(err)
+		return connectors.Sent{}, e.fault(err)
 	}
 	defer resp.Body.Close()
-	_, _ = io.CopyN(io.Discard, resp.Body, smallBody) // so that the connection can be used again
-	return e.outcome(resp)
+	answer, err := io.ReadAll(io.LimitReader(resp.Body, smallBody))
+	if err != nil && m.Purpose == cases.SendTask {
+		return connectors.Sent{}, e.fault(err)
+	}
+	return connectors.Sent{Answer: answer}, e.outcome(resp)
 }
 
 func (e *Endpoint) signed(ctx context.Context, id string, body []byte) (*http.Request, error) {

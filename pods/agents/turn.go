@@ -32,7 +32,7 @@ func (t Turn) Take(ctx context.Context) error {
 	case pods.Specialist:
 		t.skip(m, "no model is set")
 	case pods.Partner:
-		t.skip(m, "it is not wired")
+		t.Consult()
 	case pods.Checker:
 		return t.check(ctx)
 	case pods.Question, pods.Approval:

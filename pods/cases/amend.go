@@ -11,11 +11,11 @@ import (
 
 const maxAmendments = 10
 
-// Amend takes the requester's changes. The case starts again from the
+// Amend takes the requester's changes, or an approver's to a draft. The case starts again from the
 // coordinator, in a new round.
 func (s *Step) Amend(r Reply) error {
 	c := s.Case
-	if err := s.ownedBy(&r); err != nil {
+	if err := s.ownedBy(&r); err != nil && !s.editsDraft(r) {
 		return err
 	}
 	if r.empty() {
@@ -31,6 +31,14 @@ func (s *Step) Amend(r Reply) error {
 	s.Record("amended", r.By, r)
 	s.restart()
 	return nil
+}
+
+// editsDraft reports whether someone who is to approve the case changes only its drafts.
+func (s *Step) editsDraft(r Reply) bool {
+	return s.Awaits(ApprovalWait, r.By) == nil && len(r.Drop)+len(r.Supporting) == 0 && !slices.ContainsFunc(r.Set, func(set Setting) bool {
+		f, _ := s.Pod.Field(set.Field)
+		return f.Draft == ""
+	})
 }
 
 func (s *Step) restart() {

@@ -18,6 +18,8 @@ type Attempt struct {
 	Detail   string
 	System   string // the one that carried it, if another than was meant
 	Editable string
+	Ref      string        // what replies to it will carry
+	Answer   []byte        // what a system said
 	After    time.Duration // the least pause before the next try
 }
 
@@ -79,6 +81,9 @@ func (s *Step) Attempted(was Delivery, a Attempt) {
 	}
 	ended := *d
 	s.Record("delivery", c.At, ended)
+	if ended.Purpose == SendTask {
+		s.taskEnded(ended)
+	}
 	// A message to the owner has already been tried on every channel.
 	if ended.troubled() && (ended.Purpose == SendDocument || ended.Purpose == SendRequest && ended.To != s.Current.Owner().ID) {
 		s.Alert(fmt.Sprintf("%s. To try it again: podwright resend %s", ended.Trouble(), c.ID))

@@ -127,8 +127,14 @@ func (s *Step) Send(d Delivery) {
 // requester who is not one.
 func (s *Step) sendDocument() {
 	c := s.Case
-	for _, to := range c.Recipients {
-		d := Delivery{Recipient: to, Purpose: SendDocument}
+	for i, to := range c.Recipients {
+		d := Delivery{Recipient: to, Purpose: SendDocument, Entry: i + 1}
+		if s.callsPerItem(s.Pod.Job.SendTo[i]) {
+			for d.Item = 1; d.Item <= len(c.Items); d.Item++ {
+				s.Send(d)
+			}
+			continue
+		}
 		if to.To == pods.Requester && !c.Shared {
 			d = s.inThread(d)
 		}
@@ -137,6 +143,16 @@ func (s *Step) sendDocument() {
 	if c.Shared || !slices.ContainsFunc(c.Recipients, func(r Recipient) bool { return r.To == pods.Requester }) {
 		s.TellRequester(SendOutcome)
 	}
+}
+
+// callsPerItem reports whether a tool's arguments name a field of the items.
+func (s *Step) callsPerItem(to pods.Recipient) bool {
+	for _, name := range to.Args {
+		if f, ok := s.Pod.Field(name); ok && !f.PerCase() && name != pods.Total {
+			return true
+		}
+	}
+	return false
 }
 
 // ID tells this wait from every other of its case.
@@ -169,7 +185,12 @@ func (s *Step) Tidy() {
 	for _, d := range stale {
 		s.closeCard(d)
 	}
-	over := len(c.Deliveries) - len(c.Recipients) - keptNotices
+	over := -keptNotices
+	for _, d := range c.Deliveries {
+		if d.Purpose != SendDocument {
+			over++
+		}
+	}
 	c.Deliveries = slices.DeleteFunc(c.Deliveries, func(d Delivery) bool {
 		old := over > 0 && d.Purpose != SendDocument && d.Gate == "" && d.Status != Queued
 		if old {

@@ -109,7 +109,7 @@ func (c *Case) enter(set Setting, by string) {
 		return
 	}
 	v := Value{Text: set.Text, Source: Source{Kind: FromPerson, By: by}, Original: old.Original}
-	if old.Source.Kind != FromPerson {
+	if old.Source.Kind != FromPerson && old.Source.Kind != FromAgent {
 		v.Original = cmp.Or(old.Original, old.Text)
 	}
 	if v.Original == v.Text {

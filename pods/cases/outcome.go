@@ -60,7 +60,6 @@ type Recipient struct {
 	Address  string `json:"address,omitempty"`
 	System   string `json:"system,omitempty"` // the system that carries it; empty if there is none
 	Outsider bool   `json:"outsider,omitempty"`
-	Tool     string `json:"tool,omitempty"` // the MCP tool that takes it
 }
 
 // A Delivery is one outward message: the document, or a notice to a person. It
@@ -79,6 +78,9 @@ type Delivery struct {
 	Gate   string `json:"gate,omitempty"`   // for a request or reminder, the wait that it is about
 	// Editable names the sent message, or for an update the one to overwrite.
 	Editable string `json:"editable,omitempty"`
+	// Entry is a document's place in send_to, and Item the item that a tool is called for. Both count from 1.
+	Entry int `json:"entry,omitempty"`
+	Item  int `json:"item,omitempty"`
 
 	Attempts int       `json:"attempts,omitempty"`
 	Next     time.Time `json:"next,omitzero"` // when a queued delivery is tried

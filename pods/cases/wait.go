@@ -41,7 +41,7 @@ func (s *Step) Review() {
 	}
 	if s.Expiring() {
 		s.Record("expired", c.At, w)
-		s.Hold(fmt.Sprintf("the %s expired with no word from %s", w.Kind, strings.Join(w.On, " or ")))
+		s.Hold(fmt.Sprintf("the %s expired with no word from %s", strings.Replace(string(w.Kind), "member", "task", 1), strings.Join(w.On, " or ")))
 		return
 	}
 	switch w.Kind {
@@ -153,7 +153,7 @@ func (s *Step) schedule() {
 	w := s.Case.Wait
 	w.Remind = s.Current.Job.Reminder().After(s.Now, s.Current.Location()).UTC()
 	s.Case.Due = w.Remind
-	if w.Reminders >= maxReminders || !w.Remind.Before(w.Expires) {
+	if w.Reminders >= maxReminders || w.Kind == MemberWait || !w.Remind.Before(w.Expires) {
 		w.Remind, s.Case.Due = time.Time{}, w.Expires
 	}
 }
@@ -195,5 +195,5 @@ func (s *Step) Fail(cause error) {
 		return
 	}
 	c.Reason = fmt.Sprintf("%s failed and will try again: %v", c.At, cause)
-	c.Due = s.Now.Add(time.Second << c.Failures)
+	c.Due = s.Now.Add(retryAfter[c.Failures-1])
 }

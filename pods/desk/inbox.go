@@ -23,6 +23,9 @@ type Inbox struct {
 	system, channel string
 }
 
+// Callback is the channel of a member system's inbox.
+const Callback = "callback"
+
 // Inbox returns the door for the named system or trigger.
 func (d *Desk) Inbox(system, channel string) Inbox { return Inbox{d, system, channel} }
 
@@ -181,8 +184,11 @@ func typedOf(entries []connectors.Entry) []Typed {
 	return typed
 }
 
-// Submit opens a program's request.
+// Submit opens a program's request, or takes a member system's callback.
 func (in Inbox) Submit(ctx context.Context, r connectors.Request) ([]string, error) {
+	if in.channel == Callback {
+		return in.callback(ctx, r)
+	}
 	receipt, err := in.desk.Submit(ctx, Request{
 		Uploads: uploadsOf(r.Files), Set: typedOf(r.Set), As: r.Requester, Key: r.Key, Via: in.via(false),
 	})

@@ -23,6 +23,9 @@ func caseOfToken(token string) string {
 
 // Token is the secret that goes out with a delivery and comes back with its reply.
 func (w *Work) Token(d cases.Delivery) string {
+	if d.Purpose == cases.SendTask {
+		return w.taskToken()
+	}
 	if w.Case.Awaited(d) && w.Case.Wait.Kind != cases.QuestionWait {
 		return w.decidingToken(d.Address)
 	}

@@ -40,7 +40,7 @@ func (m *Mesh) deliver(ctx context.Context, w *desk.Work) (*desk.Work, error) {
 		return w, w.Save(ctx)
 	}
 	d := due[0]
-	a, ref, err := m.attempt(ctx, w, d)
+	a, err := m.attempt(ctx, w, d)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,10 @@ func (m *Mesh) deliver(ctx context.Context, w *desk.Work) (*desk.Work, error) {
 	defer cancel()
 	return m.Desk.Update(recording, w.Case.ID, func(w *desk.Work) error {
 		w.Attempted(d, a)
-		return w.Follows(recording, a.System, ref)
+		if d.Purpose == cases.SendTask && a.Status == cases.Sent {
+			w.Responded(d, a.Answer)
+		}
+		return w.Follows(recording, a.System, a.Ref)
 	})
 }
 
@@ -63,38 +66,38 @@ func unwired(d cases.Delivery) cases.Attempt {
 	return cases.Attempt{Status: cases.Unavailable, Detail: d.System + " is not wired"}
 }
 
-func (m *Mesh) attempt(ctx context.Context, w *desk.Work, d cases.Delivery) (a cases.Attempt, ref string, err error) {
+func (m *Mesh) attempt(ctx context.Context, w *desk.Work, d cases.Delivery) (a cases.Attempt, err error) {
 	msg, err := m.message(ctx, w, d)
 	if err != nil && d.Sending {
-		return cases.Attempt{Status: cases.Unknown, Detail: diedSending}, "", ctx.Err()
+		return cases.Attempt{Status: cases.Unknown, Detail: diedSending}, ctx.Err()
 	}
 	if err != nil {
-		return cases.Attempt{Status: cases.Queued, Detail: err.Error()}, "", ctx.Err()
+		return cases.Attempt{Status: cases.Queued, Detail: err.Error()}, ctx.Err()
 	}
 	link, wired := m.wire(w.Current).sender(d.System)
 	if d.Purpose != cases.SendDocument || wired && link.Sender.Repeatable(msg) {
-		a, ref = m.send(ctx, w.Current, d, msg)
+		a = m.send(ctx, w.Current, d, msg)
 		if a.Status == cases.Unknown {
 			a.Status = cases.Queued
 		}
 		if a.Status != cases.Sent && ctx.Err() != nil {
-			return a, "", ctx.Err()
+			return a, ctx.Err()
 		}
-		return a, ref, nil
+		return a, nil
 	}
 	if d.Sending {
-		return m.lookUp(ctx, link, d, msg, diedSending), "", ctx.Err()
+		return m.lookUp(ctx, link, d, msg, diedSending), ctx.Err()
 	}
 	acting, cancel := context.WithTimeout(context.WithoutCancel(ctx), actWithin)
 	defer cancel()
 	w.Intend(d.Key, actLease)
 	if err := w.Save(ctx); err != nil {
-		return a, "", err
+		return a, err
 	}
-	if a, ref = m.send(acting, w.Current, d, msg); a.Status == cases.Unknown {
+	if a = m.send(acting, w.Current, d, msg); a.Status == cases.Unknown {
 		a = m.lookUp(acting, link, d, msg, a.Detail)
 	}
-	return a, ref, nil
+	return a, nil
 }
 
 // lookUp finds out, if it can, whether an act that must not be repeated took place.
@@ -114,7 +117,7 @@ func (m *Mesh) lookUp(ctx context.Context, link Link, d cases.Delivery, msg conn
 func (m *Mesh) routes(p *pods.Pod, d cases.Delivery) []Link {
 	w := m.wire(p)
 	var routes []Link
-	if link, ok := w.sender(d.System); ok {
+	if link, ok := w.sender(d.System); ok && (d.Purpose != cases.SendTask || link.Channel == cases.Webhook) {
 		routes = append(routes, link)
 	}
 	if d.To == p.Owner().ID && d.Address != "" && (d.Purpose == cases.SendAlert || d.Purpose == cases.SendRequest || d.Purpose == cases.SendReminder) {
@@ -135,13 +138,13 @@ func addressed(msg connectors.Message, d cases.Delivery) connectors.Message {
 	return msg
 }
 
-func (m *Mesh) send(ctx context.Context, p *pods.Pod, d cases.Delivery, msg connectors.Message) (a cases.Attempt, ref string) {
+func (m *Mesh) send(ctx context.Context, p *pods.Pod, d cases.Delivery, msg connectors.Message) (a cases.Attempt) {
 	ctx, cancel := context.WithTimeout(ctx, noticeWithin)
 	defer cancel()
 	a = unwired(d)
 	for i, link := range m.routes(p, d) {
 		if link.Channel == cases.Mail && d.Attempts <= 1 && !m.replies.allow(d, m.Desk.Now()) {
-			return cases.Attempt{Status: cases.Unavailable, Detail: "this address has had too many automatic replies this hour"}, ""
+			return cases.Attempt{Status: cases.Unavailable, Detail: "this address has had too many automatic replies this hour"}
 		}
 		out := addressed(msg, d)
 		if link.Name != d.System {
@@ -149,13 +152,13 @@ func (m *Mesh) send(ctx context.Context, p *pods.Pod, d cases.Delivery, msg conn
 		}
 		sent, err := link.Sender.Send(ctx, out)
 		if err == nil {
-			return cases.Attempt{Status: cases.Sent, System: link.Name, Editable: sent.Editable}, sent.Ref
+			return cases.Attempt{Status: cases.Sent, System: link.Name, Editable: sent.Editable, Ref: sent.Ref, Answer: sent.Answer}
 		}
 		if i == 0 {
 			a = failure(err)
 		}
 	}
-	return a, ""
+	return a
 }
 
 func failure(err error) cases.Attempt {
@@ -178,8 +181,10 @@ func (m *Mesh) message(ctx context.Context, w *desk.Work, d cases.Delivery) (con
 	msg := connectors.Message{Letter: render.Letter(w.Pod, w.Current, c, d), Token: w.Token(d)}
 	shelf, files := store.Incoming, []cases.File(nil)
 	switch {
+	case d.Purpose == cases.SendTask:
+		msg.Case, msg.Pod, msg.Letter = c, w.Pod, cases.Letter{Link: m.PublicURL + "/hooks/" + d.To}
 	case d.Purpose == cases.SendDocument && d.System == d.To:
-		msg.Case, msg.Pod = c, w.Pod
+		msg.Case, msg.Pod, msg.Call, msg.Item = c, w.Pod, w.Pod.Job.SendTo[d.Entry-1], d.Item
 		shelf, files = store.Documents, []cases.File{*c.Document}
 	case d.Purpose == cases.SendDocument && w.Pod.Job.Message != "":
 	case d.Purpose == cases.SendDocument && d.Outsider:

@@ -49,12 +49,41 @@ func (m *Mesh) wire(p *pods.Pod) *wiring {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.wiring == nil || m.wiring.version.Hash != p.Hash {
+		if old := m.wiring; old != nil {
+			time.AfterFunc(closeOldAfter, old.close)
+		}
 		m.wiring = &wiring{version: p, down: map[string]outage{}, working: map[string]bool{}}
 		if m.Wire != nil && !p.Rehearsal {
 			m.wiring.links = m.Wire(p)
 		}
+		for i, l := range m.wiring.links {
+			if system, _ := p.System(l.Name); l.Toolbox != nil {
+				m.wiring.links[i].Sender = toolSender{l.Toolbox, system}
+			}
+		}
 	}
 	return m.wiring
+}
+
+// closeOldAfter lets the turns that began under the last version end.
+const closeOldAfter = 10 * time.Minute
+
+func (w *wiring) close() {
+	for _, l := range w.links {
+		if l.Toolbox != nil {
+			_ = l.Toolbox.Close() // nothing is left to do about a server that will not stop
+		}
+	}
+}
+
+// Close stops the servers that the links have started. The mesh can be used again.
+func (m *Mesh) Close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.wiring != nil {
+		m.wiring.close()
+		m.wiring = nil
+	}
 }
 
 // Version is the version that the mesh last worked under, or nil.

@@ -31,6 +31,8 @@ type Mesh struct {
 	Log    *slog.Logger
 	// Wire opens the links that a version has settings for. Without it, none is wired.
 	Wire func(*pods.Pod) []Link
+	// PublicURL is where the daemon is reached from outside, with no last slash. It may be empty.
+	PublicURL string
 	// Model is nil if none is set.
 	Model connectors.Model
 
@@ -110,6 +112,7 @@ func (m *Mesh) dueCases(ctx context.Context, except map[string]bool) ([]string, 
 // sealing runs work with the ledger sealed behind it. A ledger that no longer
 // extends the last checkpoint stops the work.
 func (m *Mesh) sealing(ctx context.Context, work func(context.Context) error) error {
+	defer m.Close()
 	g, running := errgroup.WithContext(ctx)
 	running, stop := context.WithCancel(running)
 	g.Go(func() error {

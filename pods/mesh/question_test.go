@@ -189,7 +189,7 @@ func TestPromise10ACaseThatKeepsFailingIsHeld(t *testing.T) {
 		if r.mesh.UntilIdle(r.ctx) == nil {
 			t.Fatal("the failure was not reported")
 		}
-		r.pass(time.Minute)
+		r.pass(5 * time.Minute)
 	}
 	r.expect(id, "finisher failed 5 times")
 	r.refused(r.try(id, cases.Close, "lead"), "already recorded")

@@ -135,7 +135,7 @@ func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
 		if taken, err := m.saveNotice(ctx, row.Key, row.Rev, n); err != nil || !taken {
 			return err
 		}
-		a, _ := m.send(ctx, p, n.Delivery, connectors.Message{Letter: n.Letter})
+		a := m.send(ctx, p, n.Delivery, connectors.Message{Letter: n.Letter})
 		if a.Status != cases.Sent {
 			m.Log.Warn("not sent", "subject", n.Letter.Subject, "status", a.Status, "why", a.Detail)
 		}
