@@ -13,6 +13,7 @@ const (
 	complete   pods.Expr = "out." + pods.OutComplete
 	incomplete pods.Expr = "not " + complete
 	accepted   pods.Expr = "out." + pods.OutAccepted
+	asks       pods.Expr = "out." + pods.OutAsks
 )
 
 // Cast turns answers into pod.yaml. The same answers always give the same
@@ -31,8 +32,12 @@ func (a *Answers) podFile() []byte {
 		"After an edit, run podwright check and then podwright apply. It holds no secrets; those go in .env.")
 	s.charter(&p.Charter)
 	s.gap()
+	s.budget()
+	s.gap()
 	s.heading(0, "members", "Each member has one job. A case leaves by the first wire that matches, "+
-		"and is held for the owner if none does or a wire runs out of rounds.")
+		"and is held for the owner if none does or a wire runs out of rounds. "+
+		"An agent with a prompt runs on a model, if one is set: it follows its flow, "+
+		"can load its skills from the folder skills, and is offered only the tools listed.")
 	for i, m := range p.Members {
 		if i > 0 {
 			s.gap()
@@ -48,6 +53,7 @@ func (s *sheet) member(p *pods.Pod, m pods.Member) {
 	s.key(4, "job", optional(m.Job), "")
 	s.key(4, "uses", list(m.Uses), "")
 	s.fields(4, "yields", m.Yields, "")
+	s.briefing(p, m)
 	if len(m.Wires) > 0 {
 		s.line(4, "wires:")
 	}
@@ -60,7 +66,9 @@ func (s *sheet) member(p *pods.Pod, m pods.Member) {
 // Pod is the pod that Cast would write. It checks nothing, so that an
 // interview can show unfinished answers. It shares memory with the answers.
 func (a *Answers) Pod() *pods.Pod {
-	return &pods.Pod{Charter: withDefaults(a.Charter), Members: a.members()}
+	p := &pods.Pod{Charter: withDefaults(a.Charter), Members: a.members()}
+	p.Skills = firstSkills(p)
+	return p
 }
 
 // withDefaults spells out the defaults that a client should know of.
@@ -84,10 +92,15 @@ func (a *Answers) members() pods.Members {
 		if i+1 < len(path) {
 			next = path[i+1].Name
 		}
+		if m.Role.RunsOnModel() {
+			a.brief(m)
+		}
 		switch m.Role {
 		case pods.Coordinator:
 			m.Wires = []pods.Wire{{To: next, When: accepted}}
-		case pods.Specialist, pods.Partner:
+		case pods.Partner:
+			m.Wires = []pods.Wire{{To: ask.To, When: asks, MaxRounds: questionRounds}, {To: next, When: complete}, {To: next, When: incomplete}}
+		case pods.Specialist:
 			m.Wires = []pods.Wire{{To: next, When: complete}, {To: next, When: incomplete}}
 		default:
 			m.Wires = []pods.Wire{{To: next, When: complete}, ask}
@@ -141,7 +154,7 @@ func builtIn(kind pods.MemberKind, role pods.Role, job string) pods.Member {
 }
 
 func drafted(j *pods.Job) []pods.Field {
-	return slices.DeleteFunc(slices.Clone(j.Fields), func(f pods.Field) bool { return f.Draft == "" })
+	return where(j.Fields, func(f pods.Field) bool { return f.Draft != "" })
 }
 
 // add appends the names that the list does not yet hold.

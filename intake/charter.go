@@ -147,8 +147,19 @@ func (s *sheet) systems(systems []pods.System) {
 	s.heading(0, "systems", "What the client already uses. Only a system that passes the membership bar has a seat in the pod.")
 	for _, sys := range systems {
 		s.comment(2, Bar(sys).Reason)
-		s.entry(2, pair{"name", scalar(sys.Name)}, pair{"kind", optional(sys.Kind)}, pair{"holds", optional(sys.Holds)},
-			pair{"can", list(sys.Can)}, pair{"job", optional(sys.Job)})
+		pairs := []pair{
+			{"name", scalar(sys.Name)}, {"kind", optional(sys.Kind)}, {"holds", optional(sys.Holds)},
+			{"can", list(sys.Can)}, {"job", optional(sys.Job)},
+		}
+		if len(sys.Tools) == 0 {
+			s.entry(2, pairs...)
+			continue
+		}
+		s.block(2, pairs...)
+		s.heading(4, "tools", "Agents may be offered only those that read. A safe one may be called twice.")
+		for _, t := range sys.Tools {
+			s.entry(6, pair{"name", scalar(t.Name)}, pair{"reads", flag(t.Reads)}, pair{"safe", flag(t.Safe)})
+		}
 	}
 }
 

@@ -44,6 +44,7 @@ type Member struct {
 	Part
 	Role  pods.Role `json:"role,omitempty"`
 	Job   string    `json:"job,omitempty"`
+	Tools []Part    `json:"tools"` // all that an agent is offered; the kind is reads or acts
 	Wires []Wire    `json:"wires"` // the first that matches is taken
 }
 
@@ -101,6 +102,7 @@ func explainMember(p *pods.Pod, m pods.Member) Member {
 		Part:  part(m.Name, m.Kind, memberWords(p, m)),
 		Role:  pods.Role(plain(string(m.Role))),
 		Job:   plain(job),
+		Tools: each(m.Tools, func(t pods.ToolUse) Part { return toolWords(&p.Charter, t) }),
 		Wires: each(m.Wires, func(w pods.Wire) Wire { return Wire{To: plain(w.To), When: plain(wireWords(w))} }),
 	}
 }
@@ -115,7 +117,7 @@ func seats(c *pods.Charter) []Member {
 	for _, p := range c.People.List {
 		if duties := duties(&c.Job, p, managers[p.ID]); len(duties) > 0 {
 			reason := cmp.Or(p.Name, p.ID) + " " + join(duties, "and") + "."
-			members = append(members, Member{Part: part(p.ID, PersonKind, reason), Wires: []Wire{}})
+			members = append(members, Member{Part: part(p.ID, PersonKind, reason), Tools: []Part{}, Wires: []Wire{}})
 		}
 	}
 	return members

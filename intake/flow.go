@@ -102,7 +102,7 @@ func orderMatters(wires []Wire) bool {
 	var seen []string
 	for _, w := range wires {
 		condition, _, _ := strings.Cut(w.When, ",")
-		if condition == "always" || strings.Contains(w.When, "“") || slices.Contains(seen, condition) {
+		if condition == "always" || condition == "if "+asking || strings.Contains(w.When, "“") || slices.Contains(seen, condition) {
 			return len(wires) > 1
 		}
 		seen = append(seen, condition)

@@ -43,7 +43,8 @@ func castAndCheck(t tester, a *intake.Answers, beside pods.Files) (*pods.Pod, po
 	if err != nil {
 		t.Fatalf("cast: %v", err)
 	}
-	files := pods.Files{"pod.yaml": data}
+	files := intake.Skills(a)
+	files[pods.FileName] = data
 	if name := a.People.File; name != "" {
 		files[name] = beside[name]
 	}

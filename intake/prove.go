@@ -25,6 +25,10 @@ func (a *Answers) prove(pos *pods.Positions, found pods.Findings) pods.Findings 
 	for _, f := range unreadable.Faults() {
 		found = append(found, pos.Finding("", f.Code, "in the pod.yaml that these answers give, "+f.Message, f.Fix))
 	}
+	_, unreadable = pods.ParseSkills(Skills(a))
+	for _, f := range unreadable.Faults() {
+		found = append(found, pos.Finding("", f.Code, "in the "+f.File+" that these answers give, "+f.Message, f.Fix))
+	}
 	return found.Sorted()
 }
 

@@ -33,6 +33,8 @@ func (e Explanation) Text(width int) string {
 		p.section("Tools")
 		p.table(each(e.Tools, func(t Tool) Part { return t.Part }))
 	}
+	p.section("What each agent is offered")
+	p.offers(e.Members)
 
 	p.section("Who approves what")
 	for i, level := range e.Approvals {
@@ -52,6 +54,20 @@ func (e Explanation) Text(width int) string {
 	}
 	p.hang("  ", "  ", e.PublicAddress.Reason)
 	return p.String()
+}
+
+func (p *page) offers(members []Member) {
+	for _, m := range members {
+		switch {
+		case len(m.Tools) > 0:
+			p.hang("  ", "  ", m.Name+":")
+		case m.Role.RunsOnModel():
+			p.hang("  ", "  ", m.Name+": no tools")
+		}
+		for _, t := range m.Tools {
+			p.hang("    • ", "      ", t.Name+" ("+t.Kind+") "+t.Reason)
+		}
+	}
 }
 
 func (p *page) line(text string) { p.WriteString(strings.TrimRight(text, " ") + "\n") }

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/podwright/podwright/pods"
@@ -161,11 +162,14 @@ func memberWords(p *pods.Pod, m pods.Member) string {
 
 // skippedWords reads from the wires what happens when a member cannot run.
 func skippedWords(m pods.Member) string {
-	if len(m.Wires) == 2 && m.Wires[0].To == m.Wires[1].To && m.Wires[0].When == complete && m.Wires[1].When == incomplete {
+	wires := slices.DeleteFunc(slices.Clone(m.Wires), func(w pods.Wire) bool { return w.When == asks })
+	if len(wires) == 2 && wires[0].To == wires[1].To && wires[0].When == complete && wires[1].When == incomplete {
 		return " If it cannot run, the case goes on, flagged."
 	}
 	return ""
 }
+
+const asking = "it has a question"
 
 func wireWords(w pods.Wire) string {
 	var conditions []string
@@ -176,6 +180,8 @@ func wireWords(w pods.Wire) string {
 	case "":
 	case accepted:
 		conditions = append(conditions, "accepted")
+	case asks:
+		conditions = append(conditions, asking)
 	case complete:
 		conditions = append(conditions, "complete")
 	case incomplete:

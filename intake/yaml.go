@@ -45,12 +45,30 @@ func (s *sheet) heading(indent int, key, comment string) {
 	s.line(indent, key+":")
 }
 
+// paragraph folds a line of text, unless that would break a word.
+func (s *sheet) paragraph(indent int, key, text string) {
+	lines := wrap(text, commentWidth-indent-2)
+	if strings.Join(lines, " ") != text {
+		s.key(indent, key, scalar(text), "")
+		return
+	}
+	s.line(indent, key+": >-")
+	for _, l := range lines {
+		s.line(indent+2, l)
+	}
+}
+
 // entry writes a mapping as an entry of a list.
 func (s *sheet) entry(indent int, pairs ...pair) {
 	if short := "- " + flow(pairs...); indent+len(short) <= flowWidth {
 		s.line(indent, short)
 		return
 	}
+	s.block(indent, pairs...)
+}
+
+// block writes an entry one key a line.
+func (s *sheet) block(indent int, pairs ...pair) {
 	lead := "- "
 	for _, p := range pairs {
 		if p.value != "" {

@@ -1,6 +1,9 @@
 package pods
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Tool is one of an MCP system's tools, as pod.yaml declares it. What the
 // server says of its own tools is not believed.
@@ -13,8 +16,8 @@ type Tool struct {
 // A ToolUse offers an agent one tool. With only Name, it is written as a plain word.
 type ToolUse struct {
 	Name string `yaml:"name"` // SYSTEM.TOOL, or a built-in lookup
-	// Given are arguments that code fills in from a field, Requester or CaseID.
-	// The model is not offered them.
+	// Given are arguments that code fills in from a field, Total, Requester or
+	// CaseID. The model is not offered them.
 	Given map[string]string `yaml:"given,omitempty"`
 }
 
@@ -74,3 +77,20 @@ func (s System) Tool(name string) (Tool, bool) {
 	}
 	return Tool{Name: name}, false
 }
+
+// ToolNames returns the names of the tools that the system declares.
+func (s System) ToolNames() []string {
+	names := make([]string, len(s.Tools))
+	for i, t := range s.Tools {
+		names[i] = t.Name
+	}
+	return names
+}
+
+// SendsWith reports whether the finisher delivers the result with this tool.
+func (j *Job) SendsWith(system, tool string) bool {
+	return slices.ContainsFunc(j.SendTo, func(r Recipient) bool { return r.To == system && r.Tool == tool })
+}
+
+// RunsOnModel reports whether a member with the role has a prompt, a flow, skills and tools.
+func (r Role) RunsOnModel() bool { return r == Reader || r == Specialist || r == Drafter }

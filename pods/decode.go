@@ -107,6 +107,9 @@ func (d *decoder) special(path string, n *node, v reflect.Value) bool {
 	case *Recipient:
 		into.To = n.text
 		return n.kind == scalarNode
+	case *ToolUse:
+		into.Name = n.text
+		return n.kind == scalarNode
 	case *Members:
 		d.entries(path, n, func(path string, key, item *node) {
 			member := Member{Name: key.text}

@@ -116,7 +116,7 @@ func TestScalarsStayAsTypedHoweverSaved(t *testing.T) {
 		got := fmt.Sprint(p.Job.NeverAbove, p.Job.Approvals, p.Job.SendTo, p.People.List, p.Members)
 		want := "10000.1 [{[007 no] [] 0 0 } {[007 no] [] 0 1.125 }] [{no  map[]} {crm add map[value:total]}] " +
 			"[{007 1.10  []  true } {no Zoë: #1  []  false }] " +
-			"[{reader agent reader  [] [] [{checker out.complete  0}]} {approval gate approval  [] [] []} {audit agent specialist  [] [] []}]"
+			"[{reader agent reader  []  [] [] [] [] [{checker out.complete  0}]} {approval gate approval  []  [] [] [] [] []} {audit agent specialist  []  [] [] [] [] []}]"
 		if got != want {
 			t.Errorf("%.20q:\n got %s\nwant %s", text, got, want)
 		}

@@ -8,16 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 )
 
 // FileName is the name of a pod's definition in its folder.
 const FileName = "pod.yaml"
-
-const maxSkills = 100
 
 // ReadFiles reads a version from a pod's folder. A staff list that is missing
 // is left for Parse to report, with its line.
@@ -38,13 +34,14 @@ func ReadFiles(fsys fs.FS) (Files, error) {
 	}
 	for _, name := range names {
 		data, err := readLimited(fsys, name)
-		if errors.Is(err, fs.ErrNotExist) && path.Ext(name) != ".md" {
+		_, isSkill := SkillName(name)
+		if errors.Is(err, fs.ErrNotExist) && !isSkill {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		if path.Ext(name) != ".md" {
+		if !isSkill {
 			data = TrimPeople(data)
 		}
 		files[name] = data
@@ -59,8 +56,8 @@ func skillNames(fsys fs.FS) ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && path.Ext(name) == ".md" && !strings.HasPrefix(name, ".") {
-			names = append(names, "skills/"+name)
+		if _, ok := SkillName(skillFolder + entry.Name()); ok && !entry.IsDir() {
+			names = append(names, skillFolder+entry.Name())
 		}
 	}
 	if len(names) > maxSkills {
@@ -107,6 +104,8 @@ func (f Files) read(name string) ([]byte, error) {
 func Parse(files Files) (*Pod, *Positions, Findings) {
 	pod := &Pod{Hash: files.Hash(), programs: new(sync.Map)}
 	pos, found := Decode(FileName, files[FileName], pod)
+	skills, inSkills := ParseSkills(files)
+	pod.Skills, found = skills, append(found, inSkills...)
 	if pos.Unread("") {
 		return nil, pos, found
 	}

@@ -111,7 +111,7 @@ type Level struct {
 type Recipient struct {
 	To   string            `yaml:"to"` // a person, a system, Requester, or FieldPrefix and a field
 	Tool string            `yaml:"tool,omitempty"`
-	Args map[string]string `yaml:"args,omitempty"` // the tool's argument to a field, or total
+	Args map[string]string `yaml:"args,omitempty"` // the tool's argument to a field, Total, Requester or CaseID
 }
 
 // A Span is a time as people write it: 4h, 90m, 2 days, 3 workdays.

@@ -171,8 +171,10 @@ func (r Role) Outs() []string {
 	switch r {
 	case Coordinator:
 		return []string{OutAccepted}
-	case Reader, Drafter, Specialist, Checker, Partner:
+	case Reader, Drafter, Specialist, Checker:
 		return []string{OutComplete}
+	case Partner:
+		return []string{OutComplete, OutAsks}
 	default:
 		return nil
 	}

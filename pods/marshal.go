@@ -59,6 +59,15 @@ func (r Recipient) MarshalYAML() (any, error) {
 	return mapping(r), nil
 }
 
+// MarshalYAML writes a plain word where that says it all.
+func (t ToolUse) MarshalYAML() (any, error) {
+	if len(t.Given) == 0 {
+		return t.Name, nil
+	}
+	type mapping ToolUse
+	return mapping(t), nil
+}
+
 // MarshalYAML writes a mapping from name to member, in order.
 func (ms Members) MarshalYAML() (any, error) {
 	mapping := make(yaml.MapSlice, len(ms))

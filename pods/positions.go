@@ -43,6 +43,11 @@ func (p *Positions) At(path string) (file string, line, column int) {
 	return p.file, 1, 1
 }
 
+// Written reports whether the file has the path itself, even with no value.
+func (p *Positions) Written(path string) bool {
+	return p != nil && p.places[path] != place{}
+}
+
 // Finding returns a fault at path.
 func (p *Positions) Finding(path, code, message, fix string) Finding {
 	file, line, column := p.At(path)

@@ -122,7 +122,7 @@ type programKey struct {
 
 func (p *Pod) condition(e Expr) *program {
 	return p.cached(programKey{source: e}, func() *program {
-		return p.scope().condition(e, []string{OutAccepted, OutComplete})
+		return p.scope().condition(e, []string{OutAccepted, OutComplete, OutAsks})
 	})
 }
 

@@ -62,6 +62,13 @@ func (s Span) Check() error {
 	return err
 }
 
+// Length returns the span as time spent, with 24 hours to a day or a workday. It
+// is zero for a span that fails Check.
+func (s Span) Length() time.Duration {
+	l, _ := s.length()
+	return l.clock + time.Duration(l.days+l.workdays)*day
+}
+
 // After returns the time at which the span, begun at t, ends. Days and workdays
 // (Monday to Friday) keep the time on the clock in loc. A span that fails Check
 // ends at once.

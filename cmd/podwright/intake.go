@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,7 +80,7 @@ func parseAnswers(files pods.Files) (*intake.Answers, error) {
 	return answers, findings.Err()
 }
 
-// cast adds pod.yaml to the files of the answers.
+// cast adds pod.yaml and the skills to the files of the answers.
 func cast(files pods.Files) (*pods.Pod, pods.Findings, error) {
 	answers, err := parseAnswers(files)
 	if err != nil {
@@ -88,6 +89,7 @@ func cast(files pods.Files) (*pods.Pod, pods.Findings, error) {
 	if files[podFile], err = intake.Cast(answers); err != nil {
 		return nil, nil, err
 	}
+	maps.Copy(files, intake.Skills(answers))
 	p, findings := check.Pod(files)
 	return p, findings, findings.Err()
 }

@@ -90,8 +90,16 @@ systems:
     can: [decide, ask, negotiate, answer_for]
     job: Confirms that the goods arrived
 
+# What the agents may use of a model, in one turn and in one day. These caps
+# hold as they stand; to change them, remove the # signs.
+# budget:
+#   turn: {calls: 20, tokens: 200000, time: 5m}
+#   day: {calls: 2000, tokens: 5000000, time: 8h}
+
 # Each member has one job. A case leaves by the first wire that matches, and is
-# held for the owner if none does or a wire runs out of rounds.
+# held for the owner if none does or a wire runs out of rounds. An agent with a
+# prompt runs on a model, if one is set: it follows its flow, can load its
+# skills from the folder skills, and is offered only the tools listed.
 members:
   # Every request enters here, so that who may ask is settled in one place.
   coordinator:
@@ -104,6 +112,20 @@ members:
   reader:
     kind: agent
     job: Reads each document into fields
+    prompt: >-
+      You are the reader for Example Wholesale, in a team with this job: Clears
+      supplier invoices for payment. You report what documents say, and people
+      decide.
+    flow:
+      - do: Load the skill reader
+        why: It describes the fields that you fill
+      - do: Find every item in the documents
+        why: One file can hold several
+      - do: Take each value from the words on the page
+        why: Code checks it against them
+      - do: Leave out whatever is absent or unclear
+        why: A person can be asked about a gap but not about a guess
+    skills: [reader]
     wires:
       - {to: matcher, when: out.complete}
       - {to: question, when: not out.complete, max_rounds: 3}
@@ -116,6 +138,28 @@ members:
     uses: [orders]
     yields:
       - {name: order_found, type: choice, options: [matched, differs, missing]}
+    prompt: >-
+      You are the matcher for Example Wholesale, in a team with this job: Clears
+      supplier invoices for payment. Your own part: Finds the purchase order
+      behind each invoice. You report, and people decide.
+    flow:
+      - do: Load the skill matcher
+        why: It describes the fields that you fill
+      - do: Look up the facts with your tools
+        why: A request is only what its sender says
+      - do: Report only what the evidence shows
+        why: Approvers rely on it
+      - do: Leave out what you could not check
+        why: No answer is not the same as no match
+    skills: [matcher]
+    # orders declares no tools yet, so this agent cannot consult it. Add this to
+    # its entry under systems, where TOOL is its server's name for one that only
+    # reads:
+    #   tools: [{name: TOOL, reads: true, safe: true}]
+    # Do that in intake.yaml and cast again. Or do it in this file, and write
+    # here:
+    #   tools: [earlier_cases, traits, orders.TOOL]
+    tools: [earlier_cases, traits]
     wires:
       - {to: procurement, when: out.complete}
       - {to: procurement, when: not out.complete}
@@ -126,6 +170,7 @@ members:
     kind: system
     job: Confirms that the goods arrived
     wires:
+      - {to: question, when: out.asks, max_rounds: 3}
       - {to: checker, when: out.complete}
       - {to: checker, when: not out.complete}
 

@@ -45,6 +45,9 @@ func (c *checker) people() {
 	for i, p := range c.People.List {
 		path := entry("people", i)
 		c.name(ids, path+".id", p.ID)
+		if c.systems[p.ID].PassesBar() {
+			c.fault(path+".id", "system-approver", fmt.Sprintf("%.60s is a member system, and cannot also be one of the people, who approve", p.ID), "Remove this entry, or rename one of the two.")
+		}
 		c.given(path+".name", p.Name, "Give the name that documents should print.")
 		if p.Email != "" {
 			c.address(path+".email", p.Email, i, holders)
@@ -108,6 +111,7 @@ func (c *checker) connections() {
 		for j, ability := range s.Can {
 			oneOf(c, entry(path+".can", j), ability, pods.CanDecide, pods.CanAsk, pods.CanNegotiate, pods.CanAnswerFor)
 		}
+		c.declaredTools(path+".tools", s)
 		if s.PassesBar() {
 			c.given(path+".job", s.Job, "This system passes the membership bar: say what its one job is.")
 		}

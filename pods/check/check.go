@@ -4,7 +4,6 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,17 +18,15 @@ const Scope = "This proves the pod's structure only: it tried no connection and 
 // nothing could be decoded, and must not run if any finding is a fault.
 func Pod(files pods.Files) (*pods.Pod, pods.Findings) {
 	pod, pos, found := pods.Parse(files)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasPrefix(name, "skills/") {
-			found = append(found, Secrets(name, files[name])...)
-		}
-	}
 	if pod == nil {
 		return nil, found.Sorted()
 	}
 	c := newChecker(&pod.Charter, pod.AllFields()[len(pod.Job.Fields):], pos)
 	c.charter()
 	c.members(pod.Members)
+	c.agents(pod)
+	c.skills(pod, files, found)
+	c.budget(pod.Budget)
 	c.prove(newGraph(pod.Members))
 	return pod, append(found, c.found...).Sorted()
 }

@@ -168,14 +168,3 @@ func (c *checker) recipient(path string, r pods.Recipient) {
 		c.fault(path+".tool", "bad-recipient", "only a system of kind mcp takes tool and args", "Remove them.")
 	}
 }
-
-func (c *checker) toolCall(path string, r pods.Recipient) {
-	c.given(path+".tool", r.Tool, fmt.Sprintf("Say which tool to call, as in {to: %.60s, tool: create_record}.", r.To))
-	for _, arg := range slices.Sorted(maps.Keys(r.Args)) {
-		if at := path + ".args." + arg; r.Args[arg] == pods.Total {
-			c.needsTotal(at)
-		} else {
-			c.field(at, r.Args[arg])
-		}
-	}
-}

@@ -69,9 +69,9 @@ func personNames() *namespace {
 	return ns
 }
 
-// Field names stand in expressions, and beside "items" in a request.
+// Field names stand in expressions and tools' arguments, and beside "items" in a request.
 func fieldNames() *namespace {
-	return newNamespace(pods.Requester, "out", "items", "and", "or", "not", "in", "true", "false", "nil", "let", "if", "else", "contains", "matches")
+	return newNamespace(pods.Requester, pods.CaseID, "out", "items", "and", "or", "not", "in", "true", "false", "nil", "let", "if", "else", "contains", "matches")
 }
 
 // Systems and triggers share one namespace, since each name becomes

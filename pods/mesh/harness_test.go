@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -65,6 +66,7 @@ func newRig(t *testing.T, starter string, edits ...string) *rig {
 	delete(r.files, intake.FileName)
 	r.files["pod.yaml"], err = intake.Cast(answers)
 	r.must(err)
+	maps.Copy(r.files, intake.Skills(answers))
 	_, err = notary.Found(r.ctx)
 	r.must(err)
 	r.apply(edits...)
