@@ -89,9 +89,9 @@ func (s *sheet) briefing(p *pods.Pod, m pods.Member) {
 			s.comment(4, name+" is not of kind mcp, so this agent cannot consult it.")
 		case len(system.Tools) == 0:
 			s.comment(4, name+" declares no tools yet, so this agent cannot consult it. "+
-				"Add this to its entry under systems, where TOOL is its server's name for one that only reads:")
+				"Add this to its entry under systems, with a reading tool's name for TOOL:")
 			s.line(4, "#   tools: [{name: TOOL, reads: true, safe: true}]")
-			s.comment(4, "Do that in intake.yaml and cast again. Or do it in this file, and write here:")
+			s.comment(4, "Do so in intake.yaml and cast again, or in this file and write here:")
 			s.line(4, "#   tools: "+list(append(slices.Clone(names), plain(name)+".TOOL")))
 		}
 	}

@@ -1,11 +1,13 @@
 package intake_test
 
 import (
+	"path"
 	"strings"
 	"testing"
 
 	"github.com/podwright/podwright/intake"
 	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/check"
 )
 
 func TestStartersCastOnlyTheMembersTheyNeed(t *testing.T) {
@@ -41,6 +43,9 @@ func TestCastGolden(t *testing.T) {
 		t.Fatal(err)
 	}
 	golden(t, "invoices.pod.yaml", data)
+	for file, skill := range intake.Skills(a) {
+		golden(t, "invoices."+path.Base(file), skill)
+	}
 	untouched, _ := starter(t, "invoices")
 	same(t, "the answers after casting", untouched, a)
 }
@@ -87,4 +92,47 @@ func TestBar(t *testing.T) {
 	} {
 		same(t, "verdict", tt.want, intake.Bar(pods.System{Can: tt.can}))
 	}
+}
+
+func TestAgentsAreOfferedOnlyWhatReads(t *testing.T) {
+	for name, want := range map[string]string{
+		"invoices": "matcher:earlier_cases matcher:traits matcher:orders.find",
+		"support":  "drafter:shop.find",
+	} {
+		a, _ := starter(t, name)
+		for i, s := range a.Systems {
+			if s.Kind == pods.MCPSystem {
+				a.Systems[i].Tools = []pods.Tool{{Name: "find", Reads: true}, {Name: "cancel", Safe: true}}
+			}
+		}
+		p, findings := castAndCheck(t, a, nil)
+		same(t, "warnings", pods.Findings{}, findings)
+		var offered []string
+		for _, m := range intake.Explain(p).Members {
+			for _, tool := range m.Tools {
+				offered = append(offered, m.Name+":"+tool.Name)
+			}
+		}
+		same(t, name, want, strings.Join(offered, " "))
+	}
+}
+
+func TestTheCommentedLinesWorkAsWritten(t *testing.T) {
+	a, _ := starter(t, "support")
+	data, err := intake.Cast(a)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const declaration = "tools: [{name: TOOL, reads: true, safe: true}]"
+	if !strings.Contains(string(data), declaration) {
+		t.Fatalf("no comment shows the declaration:\n%s", data)
+	}
+	files := intake.Skills(a)
+	files[pods.FileName] = []byte(strings.NewReplacer("# budget:", "budget:", "\n#   ", "\n  ",
+		"#   tools: [shop.", "tools: [shop.", "holds: Orders", "holds: Orders, "+declaration).Replace(string(data)))
+	p, findings := check.Pod(files)
+	same(t, "findings", pods.Findings{}, findings)
+	same(t, "budget", pods.Budget{}.Caps(), p.Budget)
+	drafter, _ := p.First(pods.Drafter)
+	same(t, "tools", []pods.ToolUse{{Name: "shop.TOOL"}}, drafter.Tools)
 }

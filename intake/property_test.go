@@ -57,7 +57,8 @@ func randomAnswers(t *rapid.T) *intake.Answers {
 		Triggers: some(t, 1, pods.Trigger{Name: "inbox", Kind: pods.EmailTrigger, System: "mail"}, pods.Trigger{Name: "yes", Kind: pods.FormTrigger}),
 		Systems: []pods.System{
 			{Name: "mail", Kind: pods.MailboxSystem, Holds: words(t)},
-			{Name: "shop", Kind: pods.MCPSystem, Can: some(t, 0, pods.CanDecide, pods.CanAsk)},
+			{Name: "shop", Kind: pods.MCPSystem, Can: some(t, 0, pods.CanDecide, pods.CanAsk), Tools: some(t, 0,
+				pods.Tool{Name: "Find.order", Reads: true}, pods.Tool{Name: "007", Reads: true, Safe: true}, pods.Tool{Name: "refund", Safe: true})},
 			{Name: "off", Kind: pods.WebhookSystem, Holds: words(t)},
 		},
 	}}
@@ -94,6 +95,9 @@ func randomJob(t *rapid.T, ids []string) pods.Job {
 		Approvals: []pods.Level{{By: some(t, 1, ids...), Else: some(t, 0, "no")}},
 		SendTo:    []pods.Recipient{{To: pick(t, pods.Requester, "null", "off")}},
 	}
+	if tool := pick(t, "", "", "refund", "007"); tool != "" {
+		j.SendTo = append(j.SendTo, pods.Recipient{To: "shop", Tool: tool, Args: map[string]string{"of": pick(t, "sort", pods.Total, pods.Requester, pods.CaseID)}})
+	}
 	if rapid.Bool().Draw(t, "drafts") {
 		j.Fields = append(j.Fields, pods.Field{Name: "reply", Type: pods.Text, Draft: words(t), Uses: some(t, 0, "shop")})
 	}
@@ -113,6 +117,9 @@ func slip(t *rapid.T, a *intake.Answers) {
 	for i := range a.Systems {
 		s := &a.Systems[i]
 		names = append(names, &s.Name, &s.Job, (*string)(&s.Kind))
+		for j := range s.Tools {
+			names = append(names, &s.Tools[j].Name)
+		}
 	}
 	for i := range a.Specialists {
 		s := &a.Specialists[i]
@@ -145,6 +152,13 @@ func TestWhatParsesCastsToAPodThatPassesCheck(t *testing.T) {
 			same(t, "the answers read back", a, parsed)
 			p, _ := castAndCheck(t, parsed, nil)
 			same(t, "the pod read back", a.Pod(), p)
+			for _, m := range p.Members {
+				for _, use := range m.Tools {
+					if strings.HasSuffix(use.Name, ".refund") || m.Role == pods.Reader {
+						t.Errorf("%s is offered %s", m.Name, use.Name)
+					}
+				}
+			}
 		})
 	}
 	t.Logf("%d of %d cast", cast, tries)

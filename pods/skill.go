@@ -24,8 +24,8 @@ const (
 )
 
 var (
-	// A rule that is followed by no key is only a rule.
-	frontOpens  = regexp.MustCompile(`\A\s*-{3,}[ \t]*\n(?:\s*#.*\n)*\s*[\w-]+[ \t]*:`)
+	// A rule that is followed by prose, even "Note: …", is only a rule.
+	frontOpens  = regexp.MustCompile(`\A\s*-{3,}[ \t]*\n(?:\s*#.*\n)*\s*(?:[a-z_][\w-]*|(?i:description|name|title))[ \t]*:`)
 	frontCloses = regexp.MustCompile(`(?m)^(?:-{3,}|\.{3})[ \t]*$`)
 	// The value runs on over the indented lines below it.
 	descriptionKey = regexp.MustCompile(`(?mi)^description[ \t]*:(.*(?:\n+[ \t]+.*)*)`)

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/check"
 )
 
 // castList holds the hash of each file as intake last wrote it, which is how an
@@ -26,6 +27,7 @@ type writePlan struct {
 	files    pods.Files
 	replaced pods.Files // what is there now, where it differs
 	edited   []string   // those of replaced that intake did not write
+	dropped  []string   // those of replaced that are skills of agents now gone
 }
 
 func planWrite(dir string, files pods.Files) (writePlan, error) {
@@ -50,7 +52,28 @@ func planWrite(dir string, files pods.Files) (writePlan, error) {
 			plan.edited = append(plan.edited, name)
 		}
 	}
-	return plan, nil
+	err = plan.dropSkills(string(written))
+	return plan, err
+}
+
+// dropSkills finds the skills that intake wrote and no longer casts. One that
+// was edited since is the user's, and stays.
+func (p *writePlan) dropSkills(written string) error {
+	for line := range strings.Lines(written) {
+		line = strings.TrimSpace(line)
+		_, file, _ := strings.Cut(line, "  ")
+		if name, ok := pods.SkillName(file); !ok || !check.Name(name) || p.files[file] != nil {
+			continue
+		}
+		old, err := readIfThere(filepath.Join(p.dir, file))
+		if err != nil {
+			return err
+		}
+		if old != nil && castLine(file, old) == line {
+			p.replaced[file], p.dropped = old, append(p.dropped, file)
+		}
+	}
+	return nil
 }
 
 // castLine ignores line endings, which git may have changed.
@@ -77,9 +100,6 @@ func (p writePlan) difference() string {
 
 // write carries the plan out, and returns the paths of the copies that it kept.
 func (p writePlan) write() (kept []string, err error) {
-	if err := os.MkdirAll(filepath.Join(p.dir, "skills"), 0o755); err != nil {
-		return nil, err
-	}
 	if err := protect(p.dir); err != nil {
 		return nil, err
 	}
@@ -96,6 +116,11 @@ func (p writePlan) write() (kept []string, err error) {
 			return kept, err
 		}
 		list += castLine(name, p.files[name]) + "\n"
+	}
+	for _, name := range p.dropped {
+		if err := os.Remove(filepath.Join(p.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return kept, err
+		}
 	}
 	return kept, replaceFile(filepath.Join(p.dir, castList), []byte(list), 0o644)
 }

@@ -153,11 +153,9 @@ members:
         why: No answer is not the same as no match
     skills: [matcher]
     # orders declares no tools yet, so this agent cannot consult it. Add this to
-    # its entry under systems, where TOOL is its server's name for one that only
-    # reads:
+    # its entry under systems, with a reading tool's name for TOOL:
     #   tools: [{name: TOOL, reads: true, safe: true}]
-    # Do that in intake.yaml and cast again. Or do it in this file, and write
-    # here:
+    # Do so in intake.yaml and cast again, or in this file and write here:
     #   tools: [earlier_cases, traits, orders.TOOL]
     tools: [earlier_cases, traits]
     wires:

@@ -187,10 +187,29 @@ func (a *answers) system(path string, s *pods.System) node {
 		} else if s.Job != "" {
 			rows = append(rows, job)
 		}
+		if s.Kind == pods.MCPSystem || len(s.Tools) > 0 {
+			rows = append(rows, more(path+"#",
+				listPage(path+".tools", "Tools", "Which of its tools does the pod use?", "Add a tool", &s.Tools, tool).
+					helped("Agents that use "+s.Name+" are offered those that only read.")))
+		}
 		return rows
 	})
 	n.shown = joined(when(verdict.Member, "Member")+when(!verdict.Member, "Tool"), cmp.Or(s.Holds, kind.shown))
 	return n.noted(verdict.Reason)
+}
+
+func tool(path string, t *pods.Tool) node {
+	n := page(path, t.Name, "A tool", func() []node {
+		return []node{
+			text(path+".name", "Name", "What is the tool called?", &t.Name).required().helped("Exactly as the system names it, such as find_order."),
+			yesNo(path+".reads", "Only reads", "Does it only read, and change nothing?", &t.Reads,
+				"it acts, so it is called only after approval", "agents may call it before anyone approves").first(),
+			yesNo(path+".safe", "Safe to repeat", "Is it harmless to call it twice?", &t.Safe,
+				"a call that may have gone through is not repeated", "a failed call may be tried again").first(),
+		}
+	})
+	n.shown = joined(cmp.Or(when(t.Reads, "Only reads"), "Acts"), when(t.Safe, "safe to repeat"))
+	return n
 }
 
 func counted(n int, one, many string) string {

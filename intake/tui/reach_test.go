@@ -63,6 +63,7 @@ func TestEveryKeyOfTheFormatCanBeChanged(t *testing.T) {
 		a, err := starter(info.Name)
 		must(t, err)
 		a.readFile = func(string) ([]byte, error) { return []byte("id,name\nclerk,Clerk\n"), nil }
+		a.Systems = append(a.Systems, pods.System{Name: "stock", Kind: pods.MCPSystem, Tools: []pods.Tool{{Name: "find"}}})
 		before := flat(a.Answers)
 		a.visit(func(n node) {
 			key := index.ReplaceAllString(n.path, "$1")

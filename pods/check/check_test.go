@@ -75,17 +75,21 @@ func try(t *testing.T, edits []edit) {
 		if !strings.Contains(sound, e.old) {
 			t.Fatalf("the pod has no %q", e.old)
 		}
-		found := findings(strings.Replace(sound, e.old, e.next, 1))
-		switch harmless := e.want == "" || strings.HasPrefix(e.want, "warning"); {
-		case !strings.Contains(found.Error(), e.want) || harmless != (found.Err() == nil):
-			t.Errorf("%q: want %q, got:\n%v", e.next, e.want, found)
-		case e.want == "" && len(found) > 0:
-			t.Errorf("%q: %v", e.next, found)
-		}
-		for _, f := range found {
-			if f.Line == 0 || f.Fix == "" {
-				t.Errorf("no line or no fix: %v", f)
-			}
+		e.expect(t, findings(strings.Replace(sound, e.old, e.next, 1)))
+	}
+}
+
+func (e edit) expect(t *testing.T, found pods.Findings) {
+	t.Helper()
+	switch harmless := e.want == "" || strings.HasPrefix(e.want, "warning"); {
+	case !strings.Contains(found.Error(), e.want) || harmless != (found.Err() == nil):
+		t.Errorf("%q: want %q, got:\n%v", e.next, e.want, found)
+	case e.want == "" && len(found) > 0:
+		t.Errorf("%q: %v", e.next, found)
+	}
+	for _, f := range found {
+		if f.Line == 0 || f.Fix == "" {
+			t.Errorf("no line or no fix: %v", f)
 		}
 	}
 }
