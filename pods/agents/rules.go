@@ -23,7 +23,8 @@ func (t Turn) unwaivable() breaches {
 	c := t.Case
 	var b breaches
 	failed := t.Compute()
-	if b.asks = t.gaps(func(f pods.Field) bool { return f.Compute == "" }); len(b.asks) > 0 {
+	given := slices.DeleteFunc(slices.Clone(t.Pod.Job.Fields), func(f pods.Field) bool { return f.Compute != "" })
+	if b.asks = t.gaps(given); len(b.asks) > 0 {
 		return b
 	}
 	for _, f := range t.Pod.Computed() {
@@ -131,6 +132,10 @@ func (t Turn) distinct(p *pods.Pod, name string) []string {
 func (t Turn) sourceKeys() []string {
 	keys := make([]string, len(t.Case.Items))
 	for i, item := range t.Case.Items {
+		// Another reading could divide the document otherwise, so all of it is claimed.
+		if _, byModel := t.Case.Turns[documentKey(item.File)]; byModel {
+			item.Row = 0
+		}
 		if item.File != "" {
 			keys[i] = t.sourceKey(item.File, item.Row)
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/store"
@@ -18,19 +19,22 @@ type Turn struct {
 	// by what was read.
 	Look  func(context.Context, cases.Lookup) (cases.Known, error)
 	Files store.Files
+
+	Model   connectors.Model                       // nil if none is set
+	Toolbox func(system string) connectors.Toolbox // gives nil for one that is not wired
+	Books   Books
 }
 
 // Take does the work of the member that has the case, and hands the case on.
+// Any work with a model has been done by then: see Think.
 func (t Turn) Take(ctx context.Context) error {
 	switch m := t.Member(); m.Role {
 	case pods.Coordinator:
 		t.coordinate()
-	case pods.Reader:
-		t.read(pods.Field.Read)
-	case pods.Drafter:
-		t.read(func(f pods.Field) bool { return f.Draft != "" })
+	case pods.Reader, pods.Drafter:
+		t.read(m)
 	case pods.Specialist:
-		t.skip(m, "no model is set")
+		t.consult(m)
 	case pods.Partner:
 		t.Consult()
 	case pods.Checker:
@@ -64,10 +68,9 @@ func (t Turn) coordinate() {
 }
 
 // read settles what is known of the member's fields and asks for the rest.
-func (t Turn) read(mine func(pods.Field) bool) {
+func (t Turn) read(m pods.Member) {
 	c := t.Case
-	t.Compute()
-	c.Asks = t.gaps(mine)
+	c.Asks = t.conclude(m)
 	t.Record("read", c.At, reading{c.Fields, c.Items, c.Asks})
 	t.handOn(len(c.Asks) == 0)
 }
@@ -79,16 +82,17 @@ type reading struct {
 }
 
 // gaps asks for each value that is in doubt, or missing and required.
-func (t Turn) gaps(mine func(pods.Field) bool) []cases.Ask {
+func (t Turn) gaps(fields []pods.Field) []cases.Ask {
 	c := t.Case
 	var asks []cases.Ask
-	for _, f := range t.Pod.Job.Fields {
-		if !mine(f) {
-			continue
-		}
+	for _, f := range fields {
 		for _, ref := range c.Refs(f) {
 			if v := c.Get(ref); v.Text == "" && (v.Doubt != "" || cases.Required(t.Pod, f)) {
-				asks = append(asks, c.AskFor(f, ref))
+				ask := c.AskFor(f, ref)
+				if f.Draft != "" && v.Doubt != "" {
+					ask.Text += " (" + v.Doubt + ")"
+				}
+				asks = append(asks, ask)
 			}
 		}
 	}

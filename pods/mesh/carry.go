@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/podwright/podwright/pods/agents"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
@@ -68,9 +67,12 @@ func (m *Mesh) step(ctx context.Context, w *desk.Work) (err error) {
 			err = fmt.Errorf("internal error: %v", p)
 		}
 	}()
+	if thought, err := m.think(ctx, w); thought || err != nil {
+		return err
+	}
 	if w.Case.Status != cases.Working {
 		w.Review()
-	} else if err := (agents.Turn{Step: w.Step, Look: w.Look, Files: m.Desk.Files}).Take(ctx); err != nil {
+	} else if err := m.turn(w).Take(ctx); err != nil {
 		return err
 	}
 	if len(w.Events) == 0 {

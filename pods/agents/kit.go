@@ -1,0 +1,204 @@
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/podwright/podwright/connectors"
+	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/cases"
+)
+
+const (
+	maxToolCalls = 200      // in one turn
+	maxResult    = 16 << 10 // bytes
+)
+
+// A kit is a member's tools for one turn, with what came of them.
+type kit struct {
+	turn     Turn
+	tools    []tool
+	lacking  []tool
+	log      []cases.ToolUse
+	failed   map[string]cases.ToolUse // calls that no later one has made good
+	evidence *evidence
+}
+
+func (t Turn) newKit(ctx context.Context, m pods.Member) *kit {
+	k := &kit{turn: t, failed: map[string]cases.ToolUse{}, evidence: newEvidence(&t.Pod.Charter)}
+	for _, tl := range (&catalog{pod: t.Pod, current: t.Current, toolbox: t.Toolbox, rehearsal: t.Case.Rehearsal}).tools(ctx, m) {
+		if _, why := t.givens(tl.use); tl.Offered && why != "" {
+			tl = tl.withheld(cases.Skipped, why)
+		}
+		if tl.Offered {
+			k.tools = append(k.tools, tl)
+			continue
+		}
+		k.lacking = append(k.lacking, tl)
+		k.log = append(k.log, cases.ToolUse{Tool: tl.Tool, Found: tl.found, Detail: tl.Why})
+	}
+	return k
+}
+
+func (k *kit) specs() (specs []connectors.ToolSpec) {
+	for _, tl := range k.tools {
+		specs = append(specs, tl.spec)
+	}
+	return specs
+}
+
+func (k *kit) names() (names []string) {
+	for _, tl := range k.tools {
+		names = append(names, tl.Tool)
+	}
+	return names
+}
+
+// givens lists each distinct set of given arguments that the case's items make,
+// or says why there is none.
+func (t Turn) givens(use pods.ToolUse) (sets []map[string]string, why string) {
+	c := t.Case
+	for item := 1; item <= len(c.Items); item++ {
+		set := map[string]string{}
+		for _, arg := range slices.Sorted(maps.Keys(use.Given)) {
+			switch name := use.Given[arg]; name {
+			case pods.Requester:
+				set[arg] = c.Requester.Address
+				if set[arg] == "" {
+					set[arg] = c.Requester.Person
+				}
+			case pods.CaseID:
+				set[arg] = c.ID
+			default:
+				set[arg] = c.Get(pods.Ref{Item: item, Field: name}).Text
+			}
+			if set[arg] == "" {
+				return nil, "it needs the " + use.Given[arg] + ", which is not known"
+			}
+		}
+		if !slices.ContainsFunc(sets, func(o map[string]string) bool { return maps.Equal(o, set) }) {
+			sets = append(sets, set)
+		}
+	}
+	return sets, ""
+}
+
+func (k *kit) call(ctx context.Context, call connectors.ToolCall) connectors.ToolResult {
+	result := connectors.ToolResult{ID: call.ID}
+	at := slices.IndexFunc(k.tools, func(tl tool) bool { return tl.spec.Name == call.Name || tl.Tool == call.Name })
+	var args object
+	refuse := func(name, why string) connectors.ToolResult {
+		k.log = append(k.log, cases.ToolUse{Tool: name, Found: cases.Skipped, Detail: why})
+		result.Text, result.Failed = "skipped: "+why, true
+		return result
+	}
+	if at < 0 {
+		return refuse(clip(call.Name, 80), "no such tool was offered")
+	}
+	tl := k.tools[at]
+	if len(call.Args) > 0 && json.Unmarshal(call.Args, &args) != nil {
+		return refuse(tl.Tool, "its arguments were not a JSON object")
+	}
+	if tl.Tool == loadSkill {
+		name, _ := scalar(args["name"])
+		skills := skillsOf(k.turn.Pod, k.turn.Member())
+		at := slices.IndexFunc(skills, func(s pods.Skill) bool { return s.Name == name })
+		if at < 0 {
+			return refuse(loadSkill, "there is no such skill")
+		}
+		k.log = append(k.log, cases.ToolUse{Tool: loadSkill, Found: cases.Something, Detail: name})
+		result.Text = skills[at].Body
+		return result
+	}
+	sets, _ := k.turn.givens(tl.use)
+	for _, set := range sets {
+		use, text := k.look(ctx, tl, args, set, maxResult/len(sets))
+		k.log = append(k.log, use)
+		result.Failed = result.Failed || !looked(use)
+		result.Text += fmt.Sprintf("%s:\n%s", use.Found, quoted("result", text))
+	}
+	return result
+}
+
+func looked(use cases.ToolUse) bool { return use.Found == cases.Something || use.Found == cases.Empty }
+
+// look makes one call, and returns what came of it with the words for the model.
+func (k *kit) look(ctx context.Context, tl tool, args object, given map[string]string, limit int) (cases.ToolUse, string) {
+	var out connectors.ToolOutput
+	var err error
+	sent := tl.arguments(args, given)
+	if tl.system == "" {
+		out.Text, err = k.builtIn(ctx, tl.Tool)
+	} else {
+		k.evidence.suspect(jsonText(args))
+		out, err = tl.box.Call(ctx, tl.remote, sent)
+	}
+	use := cases.ToolUse{Tool: tl.Tool, Found: cases.Unreachable}
+	// Mended arguments make good a call that was turned down. Only the same call makes good one that was lost.
+	turnedDown, lost := tl.Tool+jsonText(given), tl.Tool+"/"+string(sent)
+	switch {
+	case errors.As(err, new(cases.Refusal)):
+		use.Found, use.Detail = cases.Skipped, err.Error()
+		k.failed[turnedDown] = use
+	case errors.Is(err, connectors.ErrRefused):
+		use.Detail = clip(err.Error(), 200)
+		k.failed[turnedDown] = use
+	case err != nil:
+		use.Detail = clip(err.Error(), 200)
+		k.failed[lost] = use
+	case out.Failed:
+		use.Detail = "it reported an error: " + clip(out.Text, 200)
+		k.failed[turnedDown] = use
+	default:
+		delete(k.failed, turnedDown)
+		delete(k.failed, lost)
+		if use.Found = cases.Something; isEmpty(out.Text) {
+			use.Found = cases.Empty
+		}
+		text := bounded(out.Text, limit)
+		k.evidence.addResult(text)
+		return use, text
+	}
+	return use, use.Detail
+}
+
+// arguments puts the given ones over the model's, in any letter case, since some
+// servers read JSON that way.
+func (tl tool) arguments(args object, given map[string]string) json.RawMessage {
+	all := object{}
+	maps.Copy(all, args)
+	for name := range given {
+		maps.DeleteFunc(all, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, name) })
+	}
+	for name, text := range given {
+		all[name] = json.RawMessage(jsonText(text))
+		if kind := tl.types[name]; (strings.Contains(kind, "number") || strings.Contains(kind, "integer")) && plainNumber.MatchString(text) {
+			all[name] = json.RawMessage(plain(text))
+		}
+	}
+	return json.RawMessage(jsonText(all))
+}
+
+// isEmpty reports whether a result is blank, or JSON that holds nothing.
+func isEmpty(text string) bool {
+	var v any
+	if json.Unmarshal([]byte(text), &v) != nil {
+		return strings.TrimSpace(text) == ""
+	}
+	var holds func(any) bool
+	holds = func(v any) bool {
+		switch v := v.(type) {
+		case []any:
+			return len(v) > 0
+		case map[string]any:
+			return slices.ContainsFunc(slices.Collect(maps.Values(v)), holds)
+		}
+		return v != nil && v != ""
+	}
+	return !holds(v)
+}
