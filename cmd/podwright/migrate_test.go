@@ -150,7 +150,7 @@ func TestMigrateGoesOnAfterTheRetirement(t *testing.T) {
 	p.must(dev.Close())
 	p.must(target.Close())
 
-	p.fails("retired.*podwright migrate", "run", "--until-idle")
+	p.fails("(?s)retired.*podwright migrate", "run", "--until-idle")
 	p.must(a.saveSettings(map[string]string{storeSetting: onSupabase}))
 	p.fails("not finished", "run", "--until-idle")
 	p.ok("is now on", "migrate")
