@@ -13,7 +13,7 @@ import (
 // The words that stand around a sum's label, on any bill or receipt.
 const (
 	plainWords vocabulary = " total amount amt sum sale sales bill invoice receipt order price cost charge charged value gross" +
-		" the my our your a i is was are it of in for to be came comes please pay claim unit each" +
+		" the this my our your a i is was are it of in for to be came comes please pay claim unit each" +
 		" betrag brutto summe gesamt zu ttc montant importe bedrag te "
 	finalWords vocabulary = " grand final payable due rounded rounding round after adj adjustment adjusted zahlen payer pagar betalen "
 	paidWords  vocabulary = " paid payment bezahlt paye pagado betaald "

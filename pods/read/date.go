@@ -54,7 +54,7 @@ var (
 	yearFirst  = regexp.MustCompile(`^(\d{4})(?:[-/年]|\. ?)(\d{1,2}|\p{L}{3,9})(?:[-/月]|\. ?)(\d{1,2})日?`)
 	allDigits  = regexp.MustCompile(`^(\d{1,2})([-/.]) ?(\d{1,2})([-/.]) ?(\d{4}|\d\d)`)
 	dayMonth   = regexp.MustCompile(`(?i)^` + dayShape + gapShape + `(?:of |de )?(\p{L}{3,10})\.?` + yearShape)
-	monthDay   = regexp.MustCompile(`(?i)^(\p{L}{3,10})\.?` + gapShape + dayShape + `(?:(?:,|[\s\p{Zs}/-])` + gapShape + `(\d{4}))?`)
+	monthDay   = regexp.MustCompile(`(?i)^(\p{L}{3,10})\.?` + gapShape + dayShape + `(?:(?: ?,|[\s\p{Zs}/-])` + gapShape + `(\d{4}))?`)
 	runsOn     = regexp.MustCompile(`^(\d|[-/.,:]\d|[A-SU-Za-z]{3})`)
 	timeOfDay  = regexp.MustCompile(`(?i)^[ ,.]*((at|um|t|-) ?)?(\d{1,2}[:h]\d\d(:\d\d([.,]\d+)?)? ?([ap]m|uhr)? ?(z|utc|gmt)?([-+]\d\d:?(\d\d)?)?)?$`)
 	eightDigit = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)$`)

@@ -28,6 +28,9 @@ func Words(file cases.File, data []byte) (text string, err error) {
 }
 
 func wordsIn(kind format, file cases.File, data []byte) (string, error) {
+	if file.Media == pdfMedia {
+		return pdfText(data)
+	}
 	if kind == otherFormat {
 		return "", errors.New(whyUnread(file))
 	}

@@ -165,18 +165,25 @@ func appears(f pods.Field, value, words string) (cases.Source, bool) {
 		start, last := places[from], places[from+len(want)-1]
 		end := last + len(string(firstRune(words[last:])))
 		if wholeWords(f, words[max(0, start-8):start], words[start:end], words[end:]) {
-			lineStart := strings.LastIndexByte(words[:start], '\n') + 1
-			rest, _, _ := strings.Cut(words[end:], "\n")
-			l := line{number: 1 + strings.Count(words[:start], "\n"), text: words[lineStart : end+len(rest)]}
-			return l.source(cases.Value{}, l.around(start-lineStart, end-lineStart)).Source, true
+			return sourceAt(words, start, end), true
 		}
 	}
 	return cases.Source{}, false
 }
 
+func sourceAt(text string, start, end int) cases.Source {
+	top, left := strings.LastIndexByte(text[:start], '\f')+1, strings.LastIndexAny(text[:start], "\n\f")+1
+	rest, _, _ := strings.Cut(text[end:], "\n")
+	l := line{number: 1 + strings.Count(text[top:start], "\n"), text: text[left : end+len(rest)]}
+	if strings.Contains(text, "\f") {
+		l.sheet = 1 + strings.Count(text[:start], "\f")
+	}
+	return l.source(cases.Value{}, l.around(start-left, end-left)).Source
+}
+
 func plainInLine(r rune) rune {
 	switch {
-	case r == '\n':
+	case r == '\n' || r == '\f':
 		return r
 	case unicode.Is(unicode.Cf, r):
 		return -1

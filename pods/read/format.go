@@ -65,8 +65,6 @@ func whyUnread(file cases.File) string {
 	switch {
 	case strings.HasPrefix(file.Media, "image/"):
 		return "it is an image"
-	case file.Media == "application/pdf":
-		return "it is a PDF, which the built-in reader does not read"
 	case file.Media == unknownData:
 		return "it is not a kind of file that the reader knows"
 	}

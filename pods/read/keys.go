@@ -43,6 +43,12 @@ func (r *reader) key(written string) key {
 	return key{}
 }
 
+// FieldNamed gives the field that a column's heading names, by its name or a label.
+func FieldNamed(c *pods.Charter, heading string) (pods.Field, bool) {
+	k := newReader(c).key(heading)
+	return k.field, k.role == fieldKey
+}
+
 func (r *reader) plainKey(k string) key {
 	same := func(name string) bool { return k != "" && keyOf(name) == k }
 	at := slices.IndexFunc(r.job.Fields, func(f pods.Field) bool { return same(f.Name) })

@@ -70,7 +70,7 @@ func (p *page) afterColon(i int, at label) (string, bool) {
 		words = next.text
 	}
 	words = strings.Trim(words, " ,;|*")
-	return words, words != ""
+	return words, words != "" && !strings.HasSuffix(words, ":") // that is the next label
 }
 
 // opens reports whether a label begins a clause, or follows another's value.

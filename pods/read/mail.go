@@ -134,6 +134,9 @@ func (r *reader) body(m letter, subject string) content {
 			found = r.text(text)
 		}
 	}
+	if len(found.items) > 1 {
+		return found
+	}
 	values := cases.Values{}
 	if len(found.items) > 0 {
 		values = found.items[0].Values

@@ -24,6 +24,7 @@ type page struct {
 }
 
 type line struct {
+	sheet   int // its page, from 1, in a text that has several
 	number  int
 	text    string
 	labels  []label
@@ -42,43 +43,73 @@ func (r *reader) text(text string) content {
 	if err := checkText(text); err != nil {
 		return content{unread: err.Error()}
 	}
-	values := r.newPage(text).values()
-	if len(values) == 0 && r.needsValues() {
+	items := r.newPage(text).items()
+	if len(items[0].Values) == 0 && r.needsValues() {
 		return content{unread: "it has no labelled value that this job asks for"}
 	}
-	return content{items: []cases.Item{{Values: values}}}
+	return content{items: items}
 }
 
 func (r *reader) newPage(text string) *page {
 	p := &page{reader: r}
-	var marks []string
-	raw := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", " ").Replace(text), "\n")
-	dropMailHeaders(raw)
-	for i, words := range raw {
-		l := line{number: i + 1, text: strings.TrimLeft(clean(words), "> ")}
-		if l.text == "" {
-			continue
+	sheets := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Trim(text, "\f")), "\f")
+	for n, sheet := range sheets {
+		at := line{}
+		if len(sheets) > 1 {
+			at.sheet = n + 1
 		}
-		if strings.ContainsRune(l.text, unicode.ReplacementChar) {
-			l.text = lostMark.ReplaceAllString(l.text, "${2}¤${1}")
-		}
-		l.labels, l.dates = r.labelsIn(l.text), datesIn(l.text)
-		l.figures = r.figures(masked(l))
-		for _, f := range l.figures {
-			if hasCents(f) {
-				p.habit.seeNumber(f.digits)
+		raw := strings.Split(sheet, "\n")
+		dropMailHeaders(raw)
+		for i := 0; i < len(raw); i++ {
+			parts, paired := r.underHeadings(raw[i:])
+			if paired {
+				i++
+			} else {
+				parts = raw[i : i+1]
+			}
+			for _, words := range parts {
+				at.number, at.text = i+1, strings.TrimLeft(clean(words), "> ")
+				p.add(at)
 			}
 		}
-		for _, d := range l.dates {
-			if d.year > 1900 { // with a short year it may be a code
-				p.habit.seeDate(d)
-			}
-		}
-		marks = append(marks, r.marksIn(l.text, l.figures)...)
-		p.lines = append(p.lines, l)
 	}
-	p.currency = r.otherCurrency(marks)
+	p.currency = p.currencyOrElse("")
 	return p
+}
+
+func (p *page) add(l line) {
+	if l.text == "" {
+		return
+	}
+	if strings.ContainsRune(l.text, unicode.ReplacementChar) {
+		l.text = lostMark.ReplaceAllString(l.text, "${2}¤${1}")
+	}
+	l.labels, l.dates = p.labelsIn(l.text), datesIn(l.text)
+	l.figures = p.figures(masked(l))
+	for _, f := range l.figures {
+		if hasCents(f) {
+			p.habit.seeNumber(f.digits)
+		}
+	}
+	for _, d := range l.dates {
+		if d.year > 1900 { // with a short year it may be a code
+			p.habit.seeDate(d)
+		}
+	}
+	p.lines = append(p.lines, l)
+}
+
+// currencyOrElse gives the other currency that the lines are in, or if they
+// have no marks, the one that is given.
+func (p *page) currencyOrElse(unmarked string) string {
+	var marks []string
+	for _, l := range p.lines {
+		marks = append(marks, p.marksIn(l.text, l.figures)...)
+	}
+	if len(marks) == 0 {
+		return unmarked
+	}
+	return p.otherCurrency(marks)
 }
 
 var (
@@ -204,7 +235,14 @@ func (p *page) eachLabel(f pods.Field, visit func(int, label)) {
 }
 
 func (l line) source(v cases.Value, words string) cases.Value {
-	return sourced(v, cases.FromDocument, fmt.Sprintf("line %d", l.number), words)
+	return sourced(v, cases.FromDocument, l.place(), words)
+}
+
+func (l line) place() string {
+	if l.sheet > 0 {
+		return fmt.Sprintf("page %d, line %d", l.sheet, l.number)
+	}
+	return fmt.Sprintf("line %d", l.number)
 }
 
 // around gives a line, or of a long one the part that leads up to end.
@@ -227,7 +265,7 @@ func (l line) lead(from, start int) string {
 // ends line i: stacked labels, or stacked values, could pair up either way.
 func (p *page) below(i int, at label) (line, bool) {
 	l := p.lines[i]
-	if i+1 == len(p.lines) || len(l.labels) > 1 || hasDigit(l.text[at.end:]) || p.lines[i+1].number > l.number+2 {
+	if i+1 == len(p.lines) || len(l.labels) > 1 || hasDigit(l.text[at.end:]) || p.lines[i+1].number > l.number+2 || p.lines[i+1].sheet != l.sheet {
 		return line{}, false
 	}
 	if i > 0 && (strings.HasSuffix(p.lines[i-1].text, ":") && p.lines[i-1].number == l.number-1) {

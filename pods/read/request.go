@@ -22,7 +22,8 @@ const (
 	MaxMailSize = 50 << 20 // bytes in a mail
 	MaxFiles    = 100      // files, counting mails and their attachments
 	MaxItems    = 1000
-	MaxForwards = 5 // levels of mail attached to mail
+	MaxPages    = 200 // in a PDF
+	MaxForwards = 5   // levels of mail attached to mail
 )
 
 // ErrLimit is wrapped by every error for a request that is past a limit.
