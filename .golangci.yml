@@ -144,6 +144,7 @@ linters:
             - "!$test"
           allow:
             - github.com/podwright/podwright/connectors$
+            - github.com/podwright/podwright/connectors/internal/modelapi$
             - github.com/podwright/podwright/intake$
             - github.com/podwright/podwright/intake/starters$
             - github.com/podwright/podwright/ledger$
