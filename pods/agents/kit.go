@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	maxToolCalls = 200      // in one turn
+	maxToolCalls = 200 // in one turn
+	totalWord    = "total"
 	maxResult    = 16 << 10 // bytes
 )
 
@@ -66,17 +67,7 @@ func (t Turn) givens(use pods.ToolUse) (sets []map[string]string, why string) {
 	for item := 1; item <= len(c.Items); item++ {
 		set := map[string]string{}
 		for _, arg := range slices.Sorted(maps.Keys(use.Given)) {
-			switch name := use.Given[arg]; name {
-			case pods.Requester:
-				set[arg] = c.Requester.Address
-				if set[arg] == "" {
-					set[arg] = c.Requester.Person
-				}
-			case pods.CaseID:
-				set[arg] = c.ID
-			default:
-				set[arg] = c.Get(pods.Ref{Item: item, Field: name}).Text
-			}
+			set[arg] = t.given(use.Given[arg], item)
 			if set[arg] == "" {
 				return nil, "it needs the " + use.Given[arg] + ", which is not known"
 			}
@@ -86,6 +77,19 @@ func (t Turn) givens(use pods.ToolUse) (sets []map[string]string, why string) {
 		}
 	}
 	return sets, ""
+}
+
+func (t Turn) given(name string, item int) string {
+	c := t.Case
+	switch _, isField := t.Pod.Field(name); {
+	case name == pods.Requester:
+		return c.Requester.String()
+	case !isField && name == pods.CaseID:
+		return c.ID
+	case !isField && name == totalWord:
+		return c.Total(t.Pod)
+	}
+	return c.Get(pods.Ref{Item: item, Field: name}).Text
 }
 
 func (k *kit) call(ctx context.Context, call connectors.ToolCall) connectors.ToolResult {

@@ -72,18 +72,13 @@ type (
 func (h halt) Error() string  { return string(h) }
 func (d delay) Unwrap() error { return d.error }
 
-// Thinks reports whether the member works with a model, where one is set.
-func Thinks(m pods.Member) bool {
-	return m.Role == pods.Reader || m.Role == pods.Specialist || m.Role == pods.Drafter
-}
-
 func waiver(member string) string { return "model/" + member }
 
 // next finds the member's next task that is not finished.
 func (t Turn) next() (task, bool) {
 	m := t.Member()
 	switch {
-	case t.Model == nil || t.Case.Status != cases.Working || !Thinks(m) || slices.Contains(t.Case.Waived, waiver(m.Name)):
+	case t.Model == nil || t.Case.Status != cases.Working || !m.Role.RunsOnModel() || slices.Contains(t.Case.Waived, waiver(m.Name)):
 		return task{}, false
 	case m.Role == pods.Reader:
 		return t.nextDocument()

@@ -64,10 +64,10 @@ func (m *Mesh) think(ctx context.Context, w *desk.Work) (thought bool, err error
 // its own unless that is empty. It acts on nothing, and the day's caps hold. A
 // turn that stops is no error: the trace says why.
 func (m *Mesh) Try(ctx context.Context, p *pods.Pod, agent, prompt string, uploads []read.Upload) (agents.Trace, error) {
-	if member, _ := p.Member(agent); !agents.Thinks(member) {
+	if member, _ := p.Member(agent); !member.Role.RunsOnModel() {
 		var names []string
 		for _, member := range p.Members {
-			if agents.Thinks(member) {
+			if member.Role.RunsOnModel() {
 				names = append(names, member.Name)
 			}
 		}
@@ -80,6 +80,7 @@ func (m *Mesh) Try(ctx context.Context, p *pods.Pod, agent, prompt string, uploa
 	if err != nil {
 		return agents.Trace{}, err
 	}
+	defer m.Close()
 	w.Case.At = agent
 	t := m.turn(w)
 	t.Files = files
@@ -89,9 +90,10 @@ func (m *Mesh) Try(ctx context.Context, p *pods.Pod, agent, prompt string, uploa
 // Offered says, for each agent that uses a model, which tools a request would
 // really offer it, and why not the others. It calls none.
 func (m *Mesh) Offered(ctx context.Context, p *pods.Pod) map[string][]agents.Offer {
+	defer m.Close()
 	offers := map[string][]agents.Offer{}
 	for _, member := range p.Members {
-		if agents.Thinks(member) {
+		if member.Role.RunsOnModel() {
 			offers[member.Name] = agents.Offers(ctx, p, member, m.toolbox(p))
 		}
 	}
