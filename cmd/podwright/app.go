@@ -64,7 +64,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.demoCommand(), a.intakeCommand(), a.checkCommand(), a.explainCommand(), a.runCommand(), a.applyCommand(),
 		a.submitCommand(), a.casesCommand(), a.answerCommand(), a.amendCommand(), a.withdrawCommand(),
-		a.connectCommand(), a.doctorCommand(), a.evalCommand(),
+		a.connectCommand(), a.doctorCommand(), a.tryCommand(), a.evalCommand(),
 		a.decideCommand(), a.ledgerCommand(), a.provisionCommand(), a.resendCommand(), a.migrateCommand(),
 	)
 	return root

@@ -19,7 +19,7 @@ import (
 func (a *app) connectCommand() *cobra.Command {
 	var signIn bool
 	cmd := &cobra.Command{
-		Use: "connect NAME", Short: "Wire one system or webhook trigger", Args: takes(1),
+		Use: "connect NAME", Short: "Wire one system, a webhook trigger or the model", Args: takes(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.connect(cmd.Context(), strings.ToLower(args[0]), signIn)
 		},
@@ -40,6 +40,8 @@ func (a *app) connect(ctx context.Context, name string, signIn bool) error {
 	return a.reading(ctx, func(f *folder) error {
 		w := &walkthrough{app: a, folder: f, name: name, trial: newTrial(f.settings)}
 		switch {
+		case name == modelName:
+			return w.model(ctx)
 		case isSystem:
 			return w.system(ctx, p, system, signIn)
 		case slices.Contains(hookNames(p), name):
@@ -71,10 +73,7 @@ func (a *app) nothingToConnect(p *pods.Pod, name string) error {
 		}
 	}
 	err := fmt.Errorf("the pod has no system or webhook trigger named %q", name)
-	if len(names) == 0 {
-		return withHint(err, "declare one in %s", podFile)
-	}
-	return withHint(err, "one of %s", strings.Join(names, ", "))
+	return withHint(err, "one of %s, or declare it in %s", strings.Join(append(names, modelName), ", "), podFile)
 }
 
 // A walkthrough takes one system or trigger from its questions to its saved settings.
@@ -105,6 +104,8 @@ func (w *walkthrough) system(ctx context.Context, p *pods.Pod, system pods.Syste
 		w.say("%s gets each approved document as a signed POST.", w.name)
 		needs = webhook.Needs(w.name)
 		err = w.gather(ctx, needs)
+	case pods.MCPSystem:
+		needs, err = w.mcp(ctx)
 	case pods.NoConnector:
 		return fmt.Errorf("%s is of kind none, which has nothing to wire", w.name)
 	default:
@@ -113,7 +114,7 @@ func (w *walkthrough) system(ctx context.Context, p *pods.Pod, system pods.Syste
 	if err != nil {
 		return err
 	}
-	if err := w.try(ctx, system); err != nil {
+	if err := w.try(ctx, func(ctx context.Context) []row { return w.trySystem(ctx, system) }); err != nil {
 		return err
 	}
 	backlog, err := w.folder.Backlog(ctx)
@@ -140,8 +141,8 @@ func (w *walkthrough) slackGuide(p *pods.Pod) {
 		"3. Install the app to the workspace, which gives its bot token.")
 }
 
-func (w *walkthrough) try(ctx context.Context, system pods.System) error {
-	rows := within(ctx, w.name, func(ctx context.Context) []row { return w.probe(ctx, w.folder, system, w.trial) })
+func (w *walkthrough) try(ctx context.Context, probe func(context.Context) []row) error {
+	rows := within(ctx, w.name, probe)
 	if err := ctx.Err(); err != nil {
 		return errDeclined
 	}

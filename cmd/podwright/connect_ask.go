@@ -36,6 +36,8 @@ func (t *trial) Get(name string) string {
 	return t.base.get(name)
 }
 
+func (t *trial) Names() []string { return t.base.Names() }
+
 func (t *trial) Save(values map[string]string) error {
 	for name, value := range values {
 		t.set(name, value)

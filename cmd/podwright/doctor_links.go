@@ -27,7 +27,7 @@ func (a *app) connectionExams(f *folder, p *pods.Pod, s connectors.Settings) (ex
 			return []row{{name, works, "has a secret for POST /hooks/" + name, ""}}
 		}})
 	}
-	return exams
+	return append(exams, exam{modelName, func(ctx context.Context) []row { return a.probeModel(ctx, s) }})
 }
 
 func (a *app) unopened(name string, err error) row {
@@ -38,7 +38,7 @@ func (a *app) unopened(name string, err error) row {
 }
 
 func hasNoConnectorYet(kind pods.SystemKind) bool {
-	return kind == pods.TeamsSystem || kind == pods.MCPSystem
+	return kind == pods.TeamsSystem
 }
 
 // probe tries one system. f is nil if there is no store to look in.
@@ -46,6 +46,13 @@ func (a *app) probe(ctx context.Context, f *folder, system pods.System, s connec
 	name := system.Name
 	if hasNoConnectorYet(system.Kind) {
 		return []row{{name, notWired, fmt.Sprintf("there is no connector for %s yet", system.Kind), "pass its documents on by hand: " + a.command("cases fetch ID DIR")}}
+	}
+	if system.Kind == pods.MCPSystem {
+		rows, tools := a.probeTools(ctx, system, s)
+		if tools == nil {
+			return rows
+		}
+		return append(rows, a.lacking(system, tools, failed)...)
 	}
 	link, err := a.openSystem(system, s)
 	if err != nil {
@@ -62,11 +69,48 @@ func (a *app) probe(ctx context.Context, f *folder, system pods.System, s connec
 				continue
 			}
 		}
-		r := outcome(name, check.What, check.Err, check.Remedy)
-		if check.Err != nil {
-			r.Detail = check.What + ": " + r.Detail
+		rows = append(rows, checkRow(name, check))
+	}
+	return rows
+}
+
+func checkRow(name string, check connectors.Check) row {
+	r := outcome(name, check.What, check.Err, check.Remedy)
+	if check.Err != nil {
+		r.Detail = check.What + ": " + r.Detail
+	}
+	return r
+}
+
+// probeTools returns a server's tools, which are nil unless it works.
+func (a *app) probeTools(ctx context.Context, system pods.System, s connectors.Settings) ([]row, []connectors.ToolSpec) {
+	link, err := a.openSystem(system, s)
+	if err != nil {
+		return []row{a.unopened(system.Name, err)}, nil
+	}
+	defer link.Toolbox.Close()
+	if prober, ok := link.Toolbox.(connectors.Prober); ok {
+		if check := prober.Probe(ctx)[0]; check.Err != nil {
+			return []row{checkRow(system.Name, check)}, nil
 		}
-		rows = append(rows, r)
+	}
+	tools, err := link.Toolbox.Tools(ctx)
+	rows := []row{outcome(system.Name, "its server has "+count(len(tools), "tool"), err, a.command("connect "+system.Name))}
+	if err != nil {
+		return rows, nil
+	}
+	return rows, append([]connectors.ToolSpec{}, tools...)
+}
+
+// lacking has a row for each tool that pod.yaml lists and the server does not.
+func (a *app) lacking(system pods.System, tools []connectors.ToolSpec, state string) (rows []row) {
+	for _, listed := range system.Tools {
+		if !slices.ContainsFunc(tools, func(t connectors.ToolSpec) bool { return t.Name == listed.Name }) {
+			rows = append(rows, row{
+				system.Name, state, podFile + " lists the tool " + listed.Name + ", which its server lacks",
+				"correct it from the list that this prints: " + a.command("connect "+system.Name),
+			})
+		}
 	}
 	return rows
 }
@@ -104,7 +148,7 @@ func (a *app) reach(ctx context.Context, p *pods.Pod, person pods.Person, link m
 	system, declared := p.System(p.Reach(person))
 	edit, connect := "set their email and reach in the pod's people", a.command("connect "+system.Name)
 	switch {
-	case !declared || system.Kind == pods.NoConnector || hasNoConnectorYet(system.Kind):
+	case !declared || system.Kind == pods.NoConnector || system.Kind == pods.MCPSystem || hasNoConnectorYet(system.Kind):
 		return row{State: notWired, Detail: "no connector carries messages to them", Remedy: edit}
 	case person.Email == "":
 		return row{State: notWired, Detail: "has no address", Remedy: edit}

@@ -13,6 +13,7 @@ import (
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/archive"
+	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store/devjson"
 	"github.com/podwright/podwright/store/supabase"
@@ -102,7 +103,11 @@ func (a *app) examineDeliveries(ctx context.Context, f *folder) (rows []row) {
 		rows = append(rows, row{"deliveries", noted, count(backlog[system], "document") + " waited on " + system, "once it is wired: " + a.command("resend --waiting "+system)})
 	}
 	for _, trouble := range troubles {
-		rows = append(rows, row{"deliveries", noted, trouble, "mend the cause, then: " + a.command("resend CASE")})
+		state := failed
+		if trouble.Status == cases.Unavailable { // its system is not wired, which is no failure
+			state = noted
+		}
+		rows = append(rows, row{"deliveries", state, trouble.Text, "mend the cause, then: " + a.command("resend CASE")})
 	}
 	return rows
 }

@@ -50,13 +50,20 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
 	}
 	log := slog.New(slog.NewTextHandler(a.err, nil))
 	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log)}
+	defer m.Close()
 	triggers := &hooks{app: a, mesh: m}
 	links, unwired, err := a.links(p, f.settings)
 	closed, hookErr := triggers.open(p)
-	if err := errors.Join(err, hookErr); err != nil {
+	model, modelErr := a.openModel("", f.settings)
+	if err := errors.Join(err, hookErr, modelErr); err != nil {
 		return withHint(err, "%s", a.command("doctor"))
 	}
 	a.say("Running %s for %s on %s.", p.Job.Name, p.Client, f.backend.name)
+	if m.Model = model; model != nil {
+		a.say("  The agents use the model %s.", model.Name())
+	} else {
+		a.say("  No model is set: %s.", withoutModel)
+	}
 	for _, name := range append(unwired, closed...) {
 		a.say("  %s is not wired: nothing is sent to it or taken from it.", name)
 	}

@@ -9,9 +9,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/podwright/podwright/connectors/mcp/mcptest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"podwright": main}) }
+func TestMain(m *testing.M) {
+	mcptest.Main()
+	testscript.Main(m, map[string]func(){"podwright": main})
+}
 
 // Each script is a journey through the real commands, in a folder of its own.
 func TestScripts(t *testing.T) {

@@ -4,11 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/connectors/clock"
 	"github.com/podwright/podwright/connectors/mail"
+	"github.com/podwright/podwright/connectors/mcp"
 	"github.com/podwright/podwright/connectors/slack"
 	"github.com/podwright/podwright/connectors/webhook"
 	"github.com/podwright/podwright/pods"
@@ -24,6 +29,16 @@ type podSettings struct {
 
 func (s podSettings) Get(name string) string              { return s.get(name) }
 func (s podSettings) Save(values map[string]string) error { return s.app.saveSettings(values) }
+
+// Names lists the settings that are there, in .env or in the environment.
+func (s settings) Names() []string {
+	names := slices.Collect(maps.Keys(s.saved))
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		names = append(names, name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return s.get(name) == "" })
+}
 
 func (a *app) connectorSettings(s settings) connectors.Settings { return podSettings{s, a} }
 
@@ -54,6 +69,12 @@ func (a *app) openSystem(system pods.System, s connectors.Settings) (mesh.Link, 
 			return link, err
 		}
 		link.Channel, link.Sender = cases.Webhook, endpoint
+	case pods.MCPSystem:
+		server, err := mcp.Open(system.Name, s)
+		if err != nil {
+			return link, err
+		}
+		server.Dir, link.Toolbox = a.dir, server
 	default:
 		return link, connectors.ErrNotWired
 	}
@@ -83,6 +104,23 @@ func (a *app) links(p *pods.Pod, s settings) (links []mesh.Link, unwired []strin
 		}
 	}
 	return links, unwired, err
+}
+
+// toolMesh is a mesh with only p's MCP systems wired, which is to be closed. The
+// error is of those whose settings are wrong.
+func (a *app) toolMesh(p *pods.Pod, s settings) (_ *mesh.Mesh, err error) {
+	var links []mesh.Link
+	for _, system := range p.Systems {
+		if system.Kind != pods.MCPSystem {
+			continue
+		}
+		if link, openErr := a.openSystem(system, a.connectorSettings(s)); openErr == nil {
+			links = append(links, link)
+		} else if !errors.Is(openErr, connectors.ErrNotWired) {
+			err = errors.Join(err, fmt.Errorf("%s: %w", system.Name, openErr))
+		}
+	}
+	return &mesh.Mesh{Log: slog.New(slog.DiscardHandler), Wire: func(*pods.Pod) []mesh.Link { return links }}, err
 }
 
 // wirer opens each new version's links, with the settings as they are by then.

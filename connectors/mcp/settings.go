@@ -30,7 +30,7 @@ type config struct {
 // Needs lists an MCP system's settings: a command, or else an address.
 func Needs(name string) []connectors.Need {
 	return []connectors.Need{
-		{Name: connectors.Variable(name, "COMMAND"), Prompt: "The command that starts the server (or leave it empty, and give an address)", Optional: true},
+		{Name: connectors.Variable(name, "COMMAND"), Prompt: "The command that starts the server (if it has no address)", Optional: true},
 		{Name: connectors.Variable(name, "URL"), Prompt: "The server's address (https://…, if there is no command)", Secret: true, Optional: true},
 		{Name: connectors.Variable(name, "TOKEN"), Prompt: "The bearer token for that address", Secret: true, Optional: true},
 	}

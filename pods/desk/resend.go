@@ -32,15 +32,21 @@ func (d *Desk) stuck(ctx context.Context, tag string, do func(c *cases.Case, d c
 	return nil
 }
 
+// A Trouble is a delivery that will not go out by itself.
+type Trouble struct {
+	Status cases.DeliveryStatus
+	Text   string
+}
+
 // Troubles lists the people who could not be reached, and the documents whose
 // delivery failed or is in doubt.
-func (d *Desk) Troubles(ctx context.Context) (lines []string, err error) {
+func (d *Desk) Troubles(ctx context.Context) (all []Trouble, err error) {
 	err = d.stuck(ctx, store.StuckTag, func(c *cases.Case, d cases.Delivery) {
 		if d.Purpose != cases.SendDocument || d.Status != cases.Unavailable {
-			lines = append(lines, fmt.Sprintf("case %s: %s", c.ID, d.Trouble()))
+			all = append(all, Trouble{d.Status, fmt.Sprintf("case %s: %s", c.ID, d.Trouble())})
 		}
 	})
-	return lines, err
+	return all, err
 }
 
 // Backlog counts the documents that have waited on each unwired system.
