@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/mesh"
 	"github.com/podwright/podwright/pods/read"
 	"github.com/podwright/podwright/pods/table"
 )
@@ -37,8 +39,8 @@ func (a *app) evalCommand() *cobra.Command {
 	return cmd
 }
 
-// An itemReader gives the items of one document.
-type itemReader func(context.Context, []read.Upload) ([]cases.Item, error)
+// An itemReader gives the items of one document, or why a model stopped short of them.
+type itemReader func(context.Context, []read.Upload) (items []cases.Item, stopped string, err error)
 
 func (a *app) eval(ctx context.Context, dir string, within decimal.Decimal) error {
 	_, p, err := a.checked()
@@ -57,11 +59,13 @@ func (a *app) eval(ctx context.Context, dir string, within decimal.Decimal) erro
 			if err != nil {
 				return fmt.Errorf("%s, line %d: %w", labelsFile, row.Line, err)
 			}
-			items, err := reader(ctx, files)
+			items, stopped, err := reader(ctx, files)
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return fmt.Errorf("%s, line %d: %w", labelsFile, row.Line, err)
 			}
-			card.mark(row, items)
+			if card.mark(row, items); stopped != "" {
+				card.Stopped = append(card.Stopped, card.fileOf(row)+": "+stopped)
+			}
 		}
 		if a.json {
 			return a.printJSON(card)
@@ -71,14 +75,46 @@ func (a *app) eval(ctx context.Context, dir string, within decimal.Decimal) erro
 	})
 }
 
-func (a *app) withReader(_ context.Context, p *pods.Pod, do func(string, itemReader) error) error {
-	return do("the built-in reader", func(_ context.Context, files []read.Upload) (items []cases.Item, err error) {
+// withReader gives the pod's model if one is set, and else the built-in reader.
+func (a *app) withReader(ctx context.Context, p *pods.Pod, do func(string, itemReader) error) error {
+	s, err := a.loadSettings()
+	if err != nil {
+		return err
+	}
+	model, err := a.openModel("", s)
+	if err != nil {
+		return withHint(err, "%s", a.command("doctor"))
+	}
+	if model == nil {
+		return do("the built-in reader", builtInReader(p))
+	}
+	return a.trying(ctx, p, "", func(m *mesh.Mesh) error { return do(model.Name(), modelReader(m, p)) })
+}
+
+func builtInReader(p *pods.Pod) itemReader {
+	return func(_ context.Context, files []read.Upload) (items []cases.Item, _ string, err error) {
 		reading, err := read.Request(&p.Charter, files)
 		for _, d := range reading.Documents {
 			items = append(items, d.Items...)
 		}
-		return items, err
-	})
+		return items, "", err
+	}
+}
+
+func modelReader(m *mesh.Mesh, p *pods.Pod) itemReader {
+	return func(ctx context.Context, files []read.Upload) ([]cases.Item, string, error) {
+		trace, err := m.Try(ctx, p, "reader", "", files)
+		if err != nil || trace.Stopped != "" {
+			return nil, trace.Stopped, err
+		}
+		items := make([]cases.Item, len(trace.Items))
+		for i, item := range trace.Items {
+			items[i].Values = cases.Values{}
+			maps.Copy(items[i].Values, item.Values)
+			maps.Copy(items[i].Values, trace.Fields)
+		}
+		return items, "", nil
+	}
 }
 
 // openLabels gives an empty scorecard for the columns of a labels file, and its rows.
@@ -124,6 +160,9 @@ func (a *app) printScores(card *scorecard) {
 	}
 	for _, m := range card.Wrong {
 		a.print("  %s: %s is %q, and the label is %q (%s)", m.File, m.Field, m.Read, m.Label, m.Why)
+	}
+	if len(card.Stopped) > 0 {
+		a.section("The model did not finish these, which count as asked:", card.Stopped)
 	}
 	if len(card.Unscored)+len(card.OtherColumns) > 0 {
 		a.print("\nNot scored:")

@@ -22,6 +22,7 @@ type scorecard struct {
 	Fields       []fieldScore `json:"fields"`
 	Wrong        []mismatch   `json:"wrong"`
 	Unscored     []mismatch   `json:"unscored"` // values whose label is empty or cannot be read
+	Stopped      []string     `json:"stopped"`  // each file that a model did not finish, and why
 	OtherColumns []string     `json:"other_columns"`
 
 	charter    *pods.Charter
@@ -48,7 +49,7 @@ type mismatch struct {
 }
 
 func newScorecard(c *pods.Charter, headings []string, fileColumn int) (*scorecard, error) {
-	card := &scorecard{charter: c, fileColumn: fileColumn, Wrong: []mismatch{}, Unscored: []mismatch{}, OtherColumns: []string{}}
+	card := &scorecard{charter: c, fileColumn: fileColumn, Wrong: []mismatch{}, Unscored: []mismatch{}, Stopped: []string{}, OtherColumns: []string{}}
 	for i, heading := range headings {
 		f, ok := read.FieldNamed(c, heading)
 		switch {

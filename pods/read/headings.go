@@ -9,7 +9,7 @@ import (
 
 // Headings with one of these words are a list's, whose first row is not the document's.
 const listWords vocabulary = " description item items qty quantity price rate unit product service details hours code summary particulars" +
-	" beschreibung bezeichnung menge preis pos artikel designation quantite prix descripcion cantidad precio omschrijving aantal prijs "
+	" beschreibung bezeichnung menge preis pos artikel designation quantite prix descripcion cantidad precio omschrijving aantal prijs " //nolint:misspell // French
 
 // Beside a field's labels, these words head a column.
 const headingWords vocabulary = " date due terms reference ref number no id order po customer client account bill ship to from period currency" +

@@ -215,7 +215,7 @@ func (r *reader) file(kind format, file cases.File, data []byte) (content, error
 	case errors.Is(err, ErrLimit):
 		return content{}, err
 	case err != nil:
-		return content{unread: err.Error()}, nil
+		return content{unread: err.Error()}, nil //nolint:nilerr // the reason becomes a question
 	}
 	return r.text(text), nil
 }
