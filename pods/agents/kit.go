@@ -15,8 +15,7 @@ import (
 )
 
 const (
-	maxToolCalls = 200 // in one turn
-	totalWord    = "total"
+	maxToolCalls = 200      // in one turn
 	maxResult    = 16 << 10 // bytes
 )
 
@@ -86,7 +85,7 @@ func (t Turn) given(name string, item int) string {
 		return c.Requester.String()
 	case !isField && name == pods.CaseID:
 		return c.ID
-	case !isField && name == totalWord:
+	case name == pods.Total:
 		return c.Total(t.Pod)
 	}
 	return c.Get(pods.Ref{Item: item, Field: name}).Text

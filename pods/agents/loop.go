@@ -168,7 +168,7 @@ func (k *talk) ended(reply connectors.Reply, want, granted cases.Use) error {
 	case granted.Output < want.Output:
 		return halt("the model's reply was cut off at the day's cap on tokens (budget.day in pod.yaml)")
 	case want.Output < replyTokens:
-		return halt("the model's reply was cut off, as " + turnCap(fmt.Sprintf("%d tokens", k.caps().Tokens)))
+		return "the model's reply was cut off, as " + turnCap(fmt.Sprintf("%d tokens", k.caps().Tokens))
 	}
 	return halt("the model's reply was cut off")
 }

@@ -59,7 +59,7 @@ func (t Turn) yieldTask() task {
 	for _, use := range t.Member().Tools {
 		own := false // an argument that is the member's own yield would never settle
 		for _, name := range use.Given {
-			if name == totalWord {
+			if name == pods.Total {
 				name = t.Pod.Job.Total
 			}
 			own = own || slices.ContainsFunc(mine, func(f pods.Field) bool { return f.Name == name || slices.Contains(t.Pod.Inputs(name), f.Name) })
