@@ -72,10 +72,10 @@ type offers map[string][]agents.Offer
 func (a *app) offered(ctx context.Context, p *pods.Pod) (_ offers, scope string) {
 	s, err := a.loadSettings()
 	m, wireErr := a.toolMesh(p, s)
-	defer m.Close()
 	if err = errors.Join(err, wireErr); err != nil {
 		a.say("Some settings are wrong, so a system may be missing below: %v", err)
 	}
+	defer m.Close()
 	if scope = check.Scope; len(m.Wire(p)) > 0 {
 		scope = "This proves the pod's structure only: it asked MCP servers for their tools, called none and ran no case."
 	}

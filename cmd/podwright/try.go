@@ -71,7 +71,6 @@ func (a *app) tryAgent(ctx context.Context, agent string, paths []string, o tryO
 func (a *app) trying(ctx context.Context, p *pods.Pod, spec string, do func(*mesh.Mesh) error) error {
 	return a.reading(ctx, func(f *folder) error {
 		m, err := a.toolMesh(p, f.settings)
-		defer m.Close()
 		model, modelErr := a.openModel(spec, f.settings)
 		if err := errors.Join(err, modelErr); err != nil {
 			return withHint(err, "%s", a.command("doctor"))
@@ -79,6 +78,7 @@ func (a *app) trying(ctx context.Context, p *pods.Pod, spec string, do func(*mes
 		if model == nil {
 			return withHint(errors.New("no model is set"), "%s", a.command("connect "+modelName))
 		}
+		defer m.Close()
 		m.Desk, m.Model = f.Desk, model
 		return do(m)
 	})

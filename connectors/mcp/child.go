@@ -7,22 +7,24 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const grace = 2 * time.Second
 
-// A child is a server that we started. Writing to it writes to its input.
+// A child is a server that we started. It is written to and read from.
 type child struct {
 	io.WriteCloser
 	out    io.ReadCloser
 	cmd    *exec.Cmd
 	stderr tail
 	exited chan struct{}
+	lost   *atomic.Bool
 }
 
-func start(args, env []string, dir string) (*child, error) {
-	c := &child{cmd: exec.Command(args[0], args[1:]...), exited: make(chan struct{})}
+func start(args, env []string, dir string, lost *atomic.Bool) (*child, error) {
+	c := &child{cmd: exec.Command(args[0], args[1:]...), exited: make(chan struct{}), lost: lost}
 	// A pipe of our own, as Wait would close exec's with the last answer unread.
 	out, theirs, err := os.Pipe()
 	if err != nil {
@@ -53,6 +55,15 @@ func (c *child) run(started chan<- error) {
 		_ = c.cmd.Wait()
 		kill(c.cmd.Process) // whatever it started and left behind
 	}
+}
+
+// Read notes a loss before any caller hears of it, so the next call starts afresh.
+func (c *child) Read(p []byte) (int, error) {
+	n, err := c.out.Read(p)
+	if err != nil {
+		c.lost.Store(true)
+	}
+	return n, err
 }
 
 // Close ends the child's input, and kills it if that does not end it.

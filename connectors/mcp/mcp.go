@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -39,7 +41,7 @@ type Server struct {
 
 type session struct {
 	*sdk.ClientSession
-	lost chan struct{}
+	lost atomic.Bool
 }
 
 // Open reads an MCP system's settings, and starts nothing.
@@ -83,39 +85,36 @@ func (s *Server) connect(ctx context.Context, stale *session) (*session, error) 
 		return nil, fmt.Errorf("%s is closed", s.name)
 	}
 	if old := s.session; old != nil {
-		select {
-		case <-old.lost:
-		default:
-			if old != stale {
-				return old, nil
-			}
+		if old != stale && !old.lost.Load() {
+			return old, nil
 		}
 		_ = old.Close()
 		s.session = nil
 	}
-	cs, err := s.dial(ctx)
+	fresh := new(session)
+	cs, err := s.dial(ctx, &fresh.lost)
 	if err != nil {
 		return nil, s.fault("connect to", err)
 	}
-	fresh := &session{cs, make(chan struct{})}
+	fresh.ClientSession = cs
 	go func() {
 		_ = cs.Wait()
-		close(fresh.lost)
+		fresh.lost.Store(true)
 	}()
 	s.session = fresh
 	return fresh, nil
 }
 
-func (s *Server) dial(ctx context.Context) (*sdk.ClientSession, error) {
+func (s *Server) dial(ctx context.Context, lost *atomic.Bool) (*sdk.ClientSession, error) {
 	client := sdk.NewClient(&sdk.Implementation{Name: "podwright", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
 	if s.config.url != nil {
 		return client.Connect(ctx, s.config.overHTTP(), nil)
 	}
-	c, err := start(s.config.args, s.config.env, s.Dir)
+	c, err := start(s.config.args, s.config.env, s.Dir, lost)
 	if err != nil {
 		return nil, err
 	}
-	cs, err := client.Connect(ctx, &sdk.IOTransport{Reader: c.out, Writer: c, MaxLineLength: maxMessage}, nil)
+	cs, err := client.Connect(ctx, &sdk.IOTransport{Reader: io.NopCloser(c), Writer: c, MaxLineLength: maxMessage}, nil)
 	if err != nil {
 		_ = c.Close()
 		return nil, fmt.Errorf("%w%s", err, c.lastWords())
