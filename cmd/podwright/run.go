@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,6 +52,7 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
 	log := slog.New(slog.NewTextHandler(a.err, nil))
 	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log)}
 	defer m.Close()
+	m.PublicURL = strings.TrimRight(f.settings.get(publicSetting), "/")
 	triggers := &hooks{app: a, mesh: m}
 	links, unwired, err := a.links(p, f.settings)
 	closed, hookErr := triggers.open(p)

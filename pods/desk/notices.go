@@ -97,7 +97,7 @@ func (d *Desk) statusFor(ctx context.Context, p *pods.Pod, person pods.Person, m
 		if err != nil && !errors.Is(err, ErrNoCase) {
 			return "", err
 		}
-		if err != nil || !mayKnow(p, v.Case, person, m.From) {
+		if v.Case == nil || !mayKnow(p, v.Case, person, m.From) {
 			return "You have no case " + id + ".", nil
 		}
 		views = []View{v}

@@ -31,7 +31,7 @@ type reply struct {
 // reply joins a message to its case. The message's key commits with whatever it
 // did, so that it counts once.
 func (in Inbox) reply(ctx context.Context, id string, m connectors.Incoming, key string) (taken bool, _ error) {
-	take := func(refusal error) error {
+	take := func(refused string) error {
 		_, err := in.desk.actAt(ctx, id, m.At, func(w *Work) error {
 			known, err := w.Look(ctx, cases.Lookup{Claims: []string{key}})
 			if _, seen := known.Claims[key]; seen || err != nil {
@@ -39,8 +39,8 @@ func (in Inbox) reply(ctx context.Context, id string, m connectors.Incoming, key
 			}
 			w.Claim(key, cases.Claim{Holders: []cases.Holder{{Case: id, At: w.Now}}})
 			r := newReply(in, w, m)
-			if refusal != nil {
-				r.refuse(refusal)
+			if refused != "" {
+				r.refuse(refused)
 				return nil
 			}
 			return r.take(ctx)
@@ -48,9 +48,9 @@ func (in Inbox) reply(ctx context.Context, id string, m connectors.Incoming, key
 		return err
 	}
 	// A refusal throws its step away, so the sender is told in a second one.
-	err := take(nil)
+	err := take("")
 	if connectors.IsRefusal(err) {
-		err = take(err)
+		err = take(err.Error())
 	}
 	if errors.Is(err, errNewRequest) {
 		return false, nil
@@ -231,9 +231,9 @@ func (r *reply) status() string {
 }
 
 // refuse says why the message did nothing, and what to do instead.
-func (r *reply) refuse(why error) {
-	r.heard("refused: " + why.Error())
-	text := "Your message changed nothing: " + strings.TrimSuffix(why.Error(), ".") + "."
+func (r *reply) refuse(why string) {
+	r.heard("refused: " + why)
+	text := "Your message changed nothing: " + strings.TrimSuffix(why, ".") + "."
 	switch {
 	case !mayKnow(r.Current, r.Case, r.person, r.m.From):
 		text = "Your message changed nothing: the case does not wait on you."

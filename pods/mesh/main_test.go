@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 	}
 	flag.Parse()
 	status := 0
-	for storeKind = range strings.SplitSeq(*stores, ",") {
+	for kind := range strings.SplitSeq(*stores, ",") {
+		storeKind = kind
 		fmt.Println("store:", storeKind)
 		status = max(status, m.Run())
 	}

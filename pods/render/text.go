@@ -117,6 +117,10 @@ func origin(v cases.Value) string {
 		return join(" as ", "computed", src.Words)
 	case cases.FromPerson:
 		return join(" by ", "entered", src.By)
+	case cases.Seen:
+		return "seen only by a model, in " + cmp.Or(src.File, "a picture")
+	case cases.FromAgent:
+		s = join(" by ", "given", cmp.Or(src.By, "a model"))
 	case cases.FromDocument:
 		s = "read from " + join(", ", cmp.Or(src.File, "the request"), src.Where)
 	case cases.FromKey:
