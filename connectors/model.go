@@ -94,3 +94,19 @@ type ToolOutput struct {
 	Text   string
 	Failed bool // the tool itself reports an error
 }
+
+// Served says whose case a tool is called for. It comes from the runtime.
+type Served struct{ Case, Requester string }
+
+type servedKey struct{}
+
+// Serving marks ctx for the calls that are made for one case.
+func Serving(ctx context.Context, s Served) context.Context {
+	return context.WithValue(ctx, servedKey{}, s)
+}
+
+// ServedIn returns what Serving put in ctx.
+func ServedIn(ctx context.Context) (Served, bool) {
+	s, ok := ctx.Value(servedKey{}).(Served)
+	return s, ok
+}

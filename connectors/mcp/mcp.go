@@ -182,7 +182,11 @@ func (s *Server) Call(ctx context.Context, name string, args json.RawMessage) (c
 			return connectors.ToolOutput{}, err
 		}
 		ctx, trip := watched(ctx)
-		result, err := current.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: args})
+		params := &sdk.CallToolParams{Name: name, Arguments: args}
+		if s, ok := connectors.ServedIn(ctx); ok {
+			params.Meta = sdk.Meta{"podwright/case": s.Case, "podwright/requester": s.Requester}
+		}
+		result, err := current.CallTool(ctx, params)
 		if err == nil {
 			return output(result), nil
 		}

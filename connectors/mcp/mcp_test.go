@@ -162,3 +162,15 @@ func TestFaultsNameTheirCauseAndNoSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolLearnsWhoseCaseItServes(t *testing.T) {
+	server := mcptest.New(t, mcptest.Tool{Name: "whose", Do: func(ctx context.Context, _ json.RawMessage) (string, error) {
+		served, _ := connectors.ServedIn(ctx)
+		return served.Case + " " + served.Requester, nil
+	}})
+	ctx := connectors.Serving(t.Context(), connectors.Served{Case: "c1", Requester: "joiner"})
+	out, err := open(t, settings{"URL": server.URL, "TOKEN": mcptest.Token}).Call(ctx, "whose", json.RawMessage(`{"requester": "director"}`))
+	if err != nil || out.Text != "c1 joiner" {
+		t.Errorf("got %q, %v", out.Text, err)
+	}
+}

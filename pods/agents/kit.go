@@ -139,7 +139,8 @@ func (k *kit) look(ctx context.Context, tl tool, args object, given map[string]s
 		out.Text, err = k.builtIn(ctx, tl.Tool)
 	} else {
 		k.evidence.suspect(jsonText(args))
-		out, err = tl.box.Call(ctx, tl.remote, sent)
+		served := connectors.Served{Case: k.turn.Case.ID, Requester: k.turn.given(pods.Requester, 1)}
+		out, err = tl.box.Call(connectors.Serving(ctx, served), tl.remote, sent)
 	}
 	use := cases.ToolUse{Tool: tl.Tool, Found: cases.Unreachable}
 	// Mended arguments make good a call that was turned down. Only the same call makes good one that was lost.

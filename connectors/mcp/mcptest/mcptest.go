@@ -67,7 +67,9 @@ func (s *Server) handler(tool Tool) sdk.ToolHandler {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(s.t.Context(), cancel)()
-		text, err := tool.Do(ctx, req.Params.Arguments)
+		id, _ := req.Params.Meta["podwright/case"].(string)
+		requester, _ := req.Params.Meta["podwright/requester"].(string)
+		text, err := tool.Do(connectors.Serving(ctx, connectors.Served{Case: id, Requester: requester}), req.Params.Arguments)
 		if err != nil {
 			text = err.Error()
 		}
