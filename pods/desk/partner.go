@@ -49,12 +49,21 @@ func (w *Work) respond(r response) error {
 			return cases.Refusal(fmt.Sprintf("%.40q is not one of this member's yields", name))
 		}
 		text := string(r.Values[name])
+		if text == "null" {
+			continue
+		}
 		_ = json.Unmarshal(r.Values[name], &text) // a number keeps its digits
 		value, err := read.Canonical(&w.Pod.Charter, yields[i], text)
 		if err != nil {
 			return cases.Refusal(err.Error())
 		}
 		taken.Set = append(taken.Set, cases.Setting{Ref: pods.Ref{Field: name}, Text: value})
+	}
+	for _, f := range yields {
+		given := slices.ContainsFunc(taken.Set, func(s cases.Setting) bool { return s.Field == f.Name })
+		if r.Outcome == "answer" && !f.Optional && !given {
+			return cases.Refusal("the answer lacks a value for " + f.Name)
+		}
 	}
 	return w.Respond(taken)
 }

@@ -147,3 +147,14 @@ func TestAnApproverEditsADraftAndApprovesTheEditedText(t *testing.T) {
 		t.Errorf("issued %v", v.Items)
 	}
 }
+
+func TestAMemberThatLeavesOutAYieldIsHeld(t *testing.T) {
+	r, _ := withMember(t, `{"outcome": "answer", "values": {"boxes": null}}`, `{"outcome": "answer", "values": {"boxes": 12}}`)
+	r.apply("    kind: system\n", "    kind: system\n    yields: [{name: boxes, type: number}]\n")
+	id := r.open("", invoice("1", ""))
+	r.expect(id, "lacks a value for boxes")
+	r.decide(id, cases.Retry, "controller")
+	if v := r.expect(id, "approval by"); v.Items[0]["boxes"] != "12" {
+		t.Errorf("items %v", v.Items)
+	}
+}
