@@ -82,10 +82,10 @@ func (t Turn) readDocument(ctx context.Context, m pods.Member, th *Thought) erro
 	if err != nil {
 		return err
 	}
-	rows, findings := floor{t, file, words}.test(a)
+	r, findings := floor{t, file, words}.test(a)
 	th.Findings = append(th.Findings, findings...)
 	th.stage("verify", "values that %s does not bear out: %d", file.Name, len(findings))
-	th.apply = func(t Turn) { t.takeReading(file, rows) }
+	th.apply = func(t Turn) { t.takeReading(file, r) }
 	return nil
 }
 
@@ -118,8 +118,8 @@ func (t Turn) tell(format string, args ...any) {
 }
 
 // takeReading puts the rows that passed the floor in the place of the file's one item.
-func (t Turn) takeReading(file cases.File, rows []cases.Values) {
-	c := t.Case
+func (t Turn) takeReading(file cases.File, r tested) {
+	c, rows := t.Case, r.rows
 	item := 1 + slices.IndexFunc(c.Items, func(it cases.Item) bool { return it.File == file.SHA256 })
 	if slices.ContainsFunc(rows, func(row cases.Values) bool { return len(row) > 0 }) {
 		t.leaveUnread(file, "")
@@ -136,10 +136,28 @@ func (t Turn) takeReading(file cases.File, rows []cases.Values) {
 	for i, row := range rows {
 		for _, f := range t.readFields() {
 			if v, ok := row[f.Name]; ok {
-				t.fill(file, f, refTo(f, item+i), v)
+				ref := refTo(f, item+i)
+				old := c.Get(ref)
+				t.fill(file, f, ref, v)
+				if s := r.standings[i][f.Name]; old.Text == "" && c.Get(ref).Text != "" && (!s.Labelled || old.Doubt != "") {
+					t.tellOthers(file, f, v, s.Others)
+				}
 			}
 		}
 	}
+}
+
+// tellOthers names the sums that the model passed over.
+func (t Turn) tellOthers(file cases.File, f pods.Field, v cases.Value, others []string) {
+	const most = 12
+	if len(others) == 0 {
+		return
+	}
+	list := strings.Join(others[:min(most, len(others))], ", ")
+	if len(others) > most {
+		list += fmt.Sprintf(" and %d more", len(others)-most)
+	}
+	t.tell("A model chose %s as the %s in %s among other sums: %s", v.Text, spoken(f), file.Name, list)
 }
 
 // divide makes an item for each row. A person's value goes with them all, and a
