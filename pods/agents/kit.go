@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,6 +82,8 @@ func (t Turn) givens(use pods.ToolUse) (sets []map[string]string, why string) {
 func (t Turn) given(name string, item int) string {
 	c := t.Case
 	switch _, isField := t.Pod.Field(name); {
+	case name == pods.Requester && !c.Vouched():
+		return "" // anybody can put another's address on a mail
 	case name == pods.Requester:
 		return c.Requester.String()
 	case !isField && name == pods.CaseID:
@@ -166,6 +169,9 @@ func (k *kit) look(ctx context.Context, tl tool, args object, given map[string]s
 		}
 		text := bounded(out.Text, limit)
 		k.evidence.addResult(text)
+		if tl.system != "" { // the built-in lookups repeat what senders said before
+			k.evidence.back(k.evidence.inData(text)...)
+		}
 		return use, text
 	}
 	return use, use.Detail
@@ -188,21 +194,40 @@ func (tl tool) arguments(args object, given map[string]string) json.RawMessage {
 	return json.RawMessage(jsonText(all))
 }
 
-// isEmpty reports whether a result is blank, or JSON that holds nothing.
+// envelopeKey names what a server says about a list, in any of the usual spellings.
+var envelopeKey = regexp.MustCompile(`^(?:(?:total|num|result|item|record|row)?(?:count|results|items|records|rows|hits|size|elements)|` +
+	`total|(?:total|per|next|prev|previous|current|last|first)?(?:pages?|cursor|offset)(?:size|token|number|count)?|` +
+	`limit|skip|start|startat|maxresults|next|prev|previous|has(?:more|next|prev|previous)(?:page)?|more|islast|done|truncated|` +
+	`ok|success|status|statuscode|code|message|found|object|kind|took|requestid)$`)
+
+// isEmpty reports whether a result is blank, or JSON that holds nothing. Paging
+// and status beside an empty list are nothing; with no list they are the answer.
 func isEmpty(text string) bool {
 	var v any
 	if json.Unmarshal([]byte(text), &v) != nil {
 		return strings.TrimSpace(text) == ""
 	}
-	var holds func(any) bool
-	holds = func(v any) bool {
+	var list, envelope bool
+	var holds func(key string, v any) bool
+	holds = func(key string, v any) bool {
 		switch v := v.(type) {
 		case []any:
+			// No errors beside a status is an answer, and not a search that missed.
+			list = list || key != "errors" && key != "warnings"
 			return len(v) > 0
 		case map[string]any:
-			return slices.ContainsFunc(slices.Collect(maps.Values(v)), holds)
+			for key, inner := range v {
+				if holds(strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(key)), inner) {
+					return true
+				}
+			}
+			return false
 		}
-		return v != nil && v != ""
+		if v == nil || v == "" {
+			return false
+		}
+		envelope = true
+		return !envelopeKey.MatchString(key)
 	}
-	return !holds(v)
+	return !holds("", v) && (list || !envelope)
 }

@@ -91,6 +91,9 @@ func (t Turn) view(c *cases.Case, e *evidence) view {
 			if text := values[f.Name].Text; text != "" {
 				if texts[f.Name] = text; e != nil {
 					e.addValue(f, text)
+					if t.backs(c, f) {
+						e.back(e.inData(text)...)
+					}
 				}
 			}
 		}
@@ -111,8 +114,17 @@ func (t Turn) view(c *cases.Case, e *evidence) view {
 		for _, text := range []string{v.Case, v.Opened, v.Total} {
 			e.addValue(pods.Field{}, text)
 		}
+		if total, _ := t.Pod.Field(t.Pod.Job.Total); t.backs(c, total) {
+			e.back(v.Total)
+		}
 	}
 	return v
+}
+
+// backs reports whether a field's value is more than the sender's word.
+func (t Turn) backs(c *cases.Case, f pods.Field) bool {
+	_, insider := c.Requester.In(t.Current)
+	return insider || !f.Read()
 }
 
 // showsDocuments keeps the request's own words from a draft for an outsider if

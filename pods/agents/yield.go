@@ -110,6 +110,9 @@ func (t Turn) yield(ctx context.Context, m pods.Member, th *Thought) error {
 	case m.Role == pods.Specialist:
 		flags = append(flags, t.unanswered(m, values)...)
 	}
+	if m.Role == pods.Drafter {
+		flags = append(flags, t.draftFlags(values, k.evidence)...)
+	}
 	th.Called, th.Findings = k.log, append(th.Findings, findings...)
 	th.stage("verify", "findings against what the case and the tools gave: %d", len(findings))
 	th.apply = func(t Turn) {
@@ -117,6 +120,22 @@ func (t Turn) yield(ctx context.Context, m pods.Member, th *Thought) error {
 		t.SetFlags(flags...)
 	}
 	return nil
+}
+
+// draftFlags points the approver to the numbers that the floor cannot answer for.
+func (t Turn) draftFlags(values map[pods.Ref]cases.Value, e *evidence) (flags []string) {
+	t.eachYield(func(f pods.Field, ref pods.Ref) {
+		flag := func(numbers []string, why string) {
+			if len(numbers) > 0 {
+				text := fmt.Sprintf("Check the draft: the %s states %s, which %s", spoken(f), clip(strings.Join(numbers, " and "), 200), why)
+				flags = append(flags, t.Case.OnItems(text, ref.Item))
+			}
+		}
+		ungiven, claimed := e.weak(values[ref].Text)
+		flag(ungiven, "neither the case nor a tool gave")
+		flag(claimed, "only the sender's own words gave")
+	})
+	return flags
 }
 
 func couldNotCheck(m pods.Member, why []string) string {
