@@ -191,3 +191,12 @@ func (r Role) Outcomes() []Outcome {
 		return nil
 	}
 }
+
+// ReachPrivately is Reach for what only that person may read. Everyone reads a
+// Teams channel, so the mailbox stands in for it.
+func (c *Charter) ReachPrivately(p Person) string {
+	if system, _ := c.System(c.Reach(p)); system.Kind == TeamsSystem {
+		return c.Mailbox()
+	}
+	return c.Reach(p)
+}

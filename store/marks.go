@@ -15,6 +15,8 @@ var (
 	Leases = Table[Lease]{Name: marks}
 	// Outages is keyed "outage/SYSTEM", and holds when it began, or zero.
 	Outages = Table[time.Time]{Name: marks}
+	// Passes is keyed "link/" or "session/" and the secret's hash, or "asked/PERSON".
+	Passes = Table[Pass]{Name: marks}
 	// Notices is keyed "notice/" and a keyed hash, and tagged NoticeTag until it is settled.
 	Notices = Table[Notice]{Name: marks, index: func(n *Notice) (time.Time, []string) {
 		if n.Status == cases.Queued {
@@ -40,4 +42,15 @@ type Lease struct {
 type Notice struct {
 	cases.Delivery
 	Letter cases.Letter `json:"letter,omitzero"`
+}
+
+// A Pass is a sign-in link or a session. The zero Pass has ended.
+type Pass struct {
+	Person   string    `json:"person,omitempty"`
+	Seat     string    `json:"seat,omitempty"` // a hash of the person's id and address
+	Made     time.Time `json:"made,omitzero"`
+	Expires  time.Time `json:"expires,omitzero"`
+	Code     string    `json:"code,omitempty"` // a hash of the link and its code
+	Tries    int       `json:"tries,omitempty"`
+	Operator string    `json:"operator,omitempty"` // the OS user who made the link, if one did
 }

@@ -79,6 +79,8 @@ type Current struct {
 	Head    ledger.Head `json:"head"`
 	// Unreviewed is set until the waiting cases have been brought up to date with Version.
 	Unreviewed bool `json:"unreviewed,omitempty"`
+	// Left says when each id last lost its person, which ends their sessions for good.
+	Left map[string]time.Time `json:"left,omitempty"`
 	// Unqueued is set until the earlier cases have made their claims under a changed same_when.
 	Unqueued bool `json:"unqueued,omitempty"`
 }

@@ -65,7 +65,7 @@ func (a *app) root() *cobra.Command {
 		a.demoCommand(), a.intakeCommand(), a.checkCommand(), a.explainCommand(), a.runCommand(), a.applyCommand(),
 		a.submitCommand(), a.casesCommand(), a.answerCommand(), a.amendCommand(), a.withdrawCommand(),
 		a.connectCommand(), a.doctorCommand(), a.tryCommand(), a.evalCommand(),
-		a.decideCommand(), a.ledgerCommand(), a.provisionCommand(), a.resendCommand(), a.migrateCommand(),
+		a.decideCommand(), a.ledgerCommand(), a.provisionCommand(), a.resendCommand(), a.loginCommand(), a.migrateCommand(),
 	)
 	return root
 }

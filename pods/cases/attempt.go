@@ -121,8 +121,8 @@ func (s *Step) Resend(by string, match func(Delivery) bool) int {
 		d := c.Delivery(stuck.Key)
 		if person, ok := s.Current.Person(d.To); ok && d.Thread == "" {
 			// The document goes to the address that was approved, by whatever reaches it now.
-			if d.System = s.Current.Reach(person); d.Purpose != SendDocument {
-				d.Address = person.Email
+			if d.System = s.Current.ReachPrivately(person); d.Purpose != SendDocument {
+				d.System, d.Address = s.Current.Reach(person), person.Email
 			}
 		}
 		if d.System == "" || d.Address == "" && d.System != d.To {
@@ -133,6 +133,22 @@ func (s *Step) Resend(by string, match func(Delivery) bool) int {
 		n++
 	}
 	return n
+}
+
+// Settle takes someone's word on a stuck delivery: it arrived, or it is to be sent again.
+func (s *Step) Settle(by, key string, arrived bool) error {
+	named := func(d Delivery) bool { return d.Key == key }
+	switch {
+	case !slices.ContainsFunc(s.Case.Stuck(), named):
+		return refuse("that delivery needs no settling any more")
+	case arrived:
+		d := s.Case.Delivery(key)
+		d.Status, d.Detail, d.At = Sent, by+" says that it arrived", s.Now
+		s.Record("settled", by, *d)
+	case s.Resend(by, named) == 0:
+		return refuse("the pod has no way to reach that recipient")
+	}
+	return nil
 }
 
 // Unreached lists the people whom the case waits on and who could not be told.

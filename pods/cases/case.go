@@ -93,6 +93,8 @@ const (
 	Terminal = "terminal"
 	Mail     = "mail"
 	Slack    = "slack"
+	Teams    = "teams"
+	Console  = "console"
 	Webhook  = "webhook"
 	Schedule = "schedule"
 )

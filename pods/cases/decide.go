@@ -14,6 +14,7 @@ type Decision struct {
 	Via    Via    `json:"via"`
 	Digest string `json:"digest,omitempty"` // of the content that the person saw; required to approve
 	Note   string `json:"note,omitempty"`
+	Seen   string `json:"-"` // the state that a page showed, if one did
 }
 
 // Decide is the one function through which every channel records a verdict, or

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -44,7 +45,7 @@ func (s *Step) resolve(to string) Recipient {
 }
 
 func (s *Step) reach(to string, person pods.Person) Recipient {
-	return Recipient{To: to, Address: person.Email, System: s.Current.Reach(person)}
+	return Recipient{To: to, Address: person.Email, System: s.Current.ReachPrivately(person)}
 }
 
 // Admitted reports whether the requester may send requests, or the owner has let this one in.
@@ -68,6 +69,7 @@ func (s *Step) notify(purpose Purpose, ids ...string) {
 	for _, id := range ids {
 		person, _ := s.Current.Person(id)
 		d := Delivery{Recipient: s.reach(id, person), Purpose: purpose, Gate: c.Wait.ID()}
+		d.System = s.Current.Reach(person)
 		if id == requester.ID && c.Wait.Kind == QuestionWait && !c.Silent && (!c.Shared || c.Asks[0].Field != "") {
 			d = s.inThread(d)
 		}
@@ -97,7 +99,9 @@ func (s *Step) TellRequester(purpose Purpose) {
 // Alert queues words for the owner.
 func (s *Step) Alert(text string) {
 	owner := s.Current.Owner()
-	s.Send(Delivery{Recipient: s.reach(owner.ID, owner), Purpose: SendAlert, Text: text})
+	to := s.reach(owner.ID, owner)
+	to.System = cmp.Or(to.System, s.Current.Reach(owner))
+	s.Send(Delivery{Recipient: to, Purpose: SendAlert, Text: text})
 }
 
 // Send stores the intent to send d.

@@ -100,8 +100,9 @@ const (
 	SendReceipt  Purpose = "receipt" // to the requester: it has arrived
 	SendOutcome  Purpose = "outcome" // to the requester: how it ended
 	SendReply    Purpose = "reply"   // to someone who wrote
-	SendTask     Purpose = "task"    // to a member system
-	SendAlert    Purpose = "alert"   // to the owner
+	SendSignIn   Purpose = "sign-in"
+	SendTask     Purpose = "task"  // to a member system
+	SendAlert    Purpose = "alert" // to the owner
 )
 
 // DeliveryStatus keeps "could not try" apart from "tried and failed".

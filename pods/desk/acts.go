@@ -27,6 +27,7 @@ type Answer struct {
 	Set        []Typed
 	Supporting []string
 	Drop       []int
+	Seen       string // the View.State that a page showed, if one did
 	Note       string
 }
 
@@ -50,6 +51,9 @@ func (d *Desk) reply(ctx context.Context, id string, a Answer, take func(*cases.
 		return View{}, err
 	}
 	return d.view(d.act(ctx, id, func(w *Work) error {
+		if err := w.fresh(a.Seen); err != nil {
+			return err
+		}
 		set, err := settings(w.Step, a.Set)
 		if err != nil {
 			return err
@@ -66,6 +70,9 @@ func (d *Desk) Decide(ctx context.Context, id string, decision cases.Decision) (
 		return View{}, err
 	}
 	return d.view(d.act(ctx, id, func(w *Work) error {
+		if err := w.fresh(decision.Seen); err != nil {
+			return err
+		}
 		decision.By = personID(w.Current, decision.By)
 		return w.Decide(decision)
 	}))

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -36,21 +37,8 @@ func (d *Desk) TellOwner(ctx context.Context, key string, letter cases.Letter) e
 		return err
 	}
 	owner := p.Owner()
-	to := cases.Recipient{To: owner.ID, Address: owner.Email, System: p.Reach(owner)}
+	to := cases.Recipient{To: owner.ID, Address: owner.Email, System: cmp.Or(p.ReachPrivately(owner), p.Reach(owner))}
 	return d.notify(ctx, p, key, cases.Delivery{Recipient: to, Purpose: cases.SendAlert}, letter)
-}
-
-// mayKnow reports whether someone may see a case: its requester, the owner, and
-// those whom it has been put to or is for.
-func mayKnow(p *pods.Pod, c *cases.Case, person pods.Person, address string) bool {
-	if person.ID == "" {
-		return address != "" && strings.EqualFold(address, c.Requester.Address)
-	}
-	requester, _ := c.Requester.In(p)
-	return person.Owner || person.ID == requester.ID || person.ID == p.Job.Ask ||
-		c.Wait != nil && slices.Contains(c.Wait.On, person.ID) ||
-		slices.ContainsFunc(c.Verdicts, func(v cases.Verdict) bool { return v.By == person.ID && v.Address == person.Email }) ||
-		c.Issue != nil && slices.ContainsFunc(c.Recipients, func(r cases.Recipient) bool { return r.To == person.ID })
 }
 
 var caseID = regexp.MustCompile(`\b[0-9a-f]{16}\b`)

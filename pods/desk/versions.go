@@ -3,8 +3,10 @@ package desk
 import (
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
@@ -110,6 +112,7 @@ func (d *Desk) apply(ctx context.Context, files pods.Files, via cases.Via, repla
 			if err != nil {
 				return err
 			}
+			current.Value.Left = leavers(current.Value.Left, old, p, d.Now())
 			current.Value.Unqueued = current.Value.Unqueued ||
 				!slices.Equal(old.Job.SameWhen, p.Job.SameWhen) || !reflect.DeepEqual(old.Job.Fields, p.Job.Fields)
 		}
@@ -119,6 +122,17 @@ func (d *Desk) apply(ctx context.Context, files pods.Files, via cases.Via, repla
 		}
 		return d.Store.Commit(ctx, ch)
 	})
+}
+
+func leavers(left map[string]time.Time, old, next *pods.Pod, now time.Time) map[string]time.Time {
+	all := map[string]time.Time{}
+	maps.Copy(all, left)
+	for _, person := range old.People.List {
+		if stays, ok := next.Person(person.ID); !ok || seatOf(stays) != seatOf(person) {
+			all[person.ID] = now
+		}
+	}
+	return all
 }
 
 type applied struct {

@@ -40,8 +40,9 @@ type View struct {
 	Deliveries []cases.Delivery    `json:"deliveries"` // of the document
 	Notices    []cases.Delivery    `json:"notices"`    // to people, about the case
 
-	Case *cases.Case `json:"-"`
-	Pod  *pods.Pod   `json:"-"` // the version that it began on
+	State string      `json:"-"` // changes whenever a page that shows this goes stale
+	Case  *cases.Case `json:"-"`
+	Pod   *pods.Pod   `json:"-"` // the version that it began on
 }
 
 // Sourced is one value with where it came from.
@@ -70,7 +71,7 @@ func NewView(p *pods.Pod, c *cases.Case) View {
 		Via: c.Via, Opened: c.Opened, Rehearsal: c.Rehearsal, Round: c.Round, Digest: c.Digest(),
 		Fields: content.Fields, Items: content.Items, Total: c.Total(p), Currency: c.Currency,
 		Flags: orEmpty(content.Flags), Verdicts: orEmpty(c.Verdicts), Notes: orEmpty(c.Notes), Files: orEmpty(c.Files),
-		Document: c.Document, Copy: c.Copy, Case: c, Pod: p,
+		Document: c.Document, Copy: c.Copy, Case: c, Pod: p, State: stateOf(c),
 		Sources: []Sourced{}, Deliveries: []cases.Delivery{}, Notices: []cases.Delivery{},
 	}
 	for _, f := range p.AllFields() {

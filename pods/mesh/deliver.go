@@ -117,7 +117,7 @@ func (m *Mesh) lookUp(ctx context.Context, link Link, d cases.Delivery, msg conn
 func (m *Mesh) routes(p *pods.Pod, d cases.Delivery) []Link {
 	w := m.wire(p)
 	var routes []Link
-	if link, ok := w.sender(d.System); ok && (d.Purpose != cases.SendTask || link.Channel == cases.Webhook) {
+	if link, ok := w.sender(d.System); ok && link.carries(d.Purpose) {
 		routes = append(routes, link)
 	}
 	if d.To == p.Owner().ID && d.Address != "" && (d.Purpose == cases.SendAlert || d.Purpose == cases.SendRequest || d.Purpose == cases.SendReminder) {
@@ -147,6 +147,9 @@ func (m *Mesh) send(ctx context.Context, p *pods.Pod, d cases.Delivery, msg conn
 			return cases.Attempt{Status: cases.Unavailable, Detail: "this address has had too many automatic replies this hour"}
 		}
 		out := addressed(msg, d)
+		if link.Channel == cases.Teams {
+			out = forEveryone(p, d, out)
+		}
 		if link.Name != d.System {
 			out.Thread = ""
 		}
@@ -159,6 +162,14 @@ func (m *Mesh) send(ctx context.Context, p *pods.Pod, d cases.Delivery, msg conn
 		}
 	}
 	return a
+}
+
+// forEveryone strips a message for a channel that everyone reads.
+func forEveryone(p *pods.Pod, d cases.Delivery, m connectors.Message) connectors.Message {
+	person, _ := p.Person(d.To)
+	return connectors.Message{Key: m.Key, Purpose: m.Purpose, Since: m.Since, Letter: cases.Letter{
+		Subject: p.Client + ": " + p.Job.Name, Lead: "Something is waiting for " + person.Name + ".", Link: m.Letter.Link,
+	}}
 }
 
 func failure(err error) cases.Attempt {
@@ -179,6 +190,9 @@ func failure(err error) cases.Attempt {
 func (m *Mesh) message(ctx context.Context, w *desk.Work, d cases.Delivery) (connectors.Message, error) {
 	c := w.Case
 	msg := connectors.Message{Letter: render.Letter(w.Pod, w.Current, c, d), Token: w.Token(d)}
+	if m.PublicURL != "" && !d.Outsider {
+		msg.Letter.Link = m.PublicURL + "/cases/" + c.ID
+	}
 	shelf, files := store.Incoming, []cases.File(nil)
 	switch {
 	case d.Purpose == cases.SendTask:

@@ -25,6 +25,14 @@ type Link struct {
 
 func (l Link) reachesPeople() bool { return l.Channel == cases.Mail || l.Channel == cases.Slack }
 
+// carries keeps from a link what it could only pretend to deliver.
+func (l Link) carries(purpose cases.Purpose) bool {
+	if l.Channel == cases.Teams {
+		return purpose == cases.SendRequest || purpose == cases.SendReminder || purpose == cases.SendAlert
+	}
+	return purpose != cases.SendTask || l.Channel == cases.Webhook
+}
+
 // wiring is the links of one version, with what is known of their health.
 type wiring struct {
 	version *pods.Pod
@@ -175,4 +183,18 @@ func (m *Mesh) heardUpTo(ctx context.Context, w *wiring, t time.Time) bool {
 		}
 	}
 	return !w.drained.Before(t)
+}
+
+// Down reports whether this daemon has the named link, and whether it has lost its connection.
+func (m *Mesh) Down(name string) (wired, down bool) {
+	m.mu.Lock()
+	w := m.wiring
+	m.mu.Unlock()
+	if w == nil {
+		return false, false
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, down = w.down[name]
+	return slices.ContainsFunc(w.links, func(l Link) bool { return l.Name == name }), down
 }

@@ -135,7 +135,7 @@ func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
 		if taken, err := m.saveNotice(ctx, row.Key, row.Rev, n); err != nil || !taken {
 			return err
 		}
-		a := m.send(ctx, p, n.Delivery, connectors.Message{Letter: n.Letter})
+		a := m.sendNotice(ctx, p, n)
 		if a.Status != cases.Sent {
 			m.Log.Warn("not sent", "subject", n.Letter.Subject, "status", a.Status, "why", a.Detail)
 		}
@@ -150,6 +150,21 @@ func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
 		}
 	}
 	return nil
+}
+
+func (m *Mesh) sendNotice(ctx context.Context, p *pods.Pod, n store.Notice) cases.Attempt {
+	letter := n.Letter
+	if n.Purpose == cases.SendSignIn {
+		var err error
+		if letter, err = m.Desk.SignInLetter(ctx, p, n); connectors.IsRefusal(err) {
+			return cases.Attempt{Status: cases.Failed, Detail: err.Error()}
+		} else if err != nil {
+			return failure(err)
+		}
+	} else if n.To == p.Owner().ID && m.PublicURL != "" {
+		letter.Link = m.PublicURL + "/inspect"
+	}
+	return m.send(ctx, p, n.Delivery, connectors.Message{Letter: letter})
 }
 
 func (m *Mesh) saveNotice(ctx context.Context, key string, rev int64, n store.Notice) (saved bool, err error) {
