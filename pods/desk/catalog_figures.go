@@ -1,0 +1,83 @@
+package desk
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/shopspring/decimal"
+)
+
+// A Period holds the figures of one stretch of time. Rehearsals are left out.
+type Period struct {
+	From time.Time
+	// Opened counts the cases that were opened in it. Input and Output are the
+	// model's tokens that those cases have used.
+	Opened, Input, Output int
+	// Issued counts the documents that were issued in it. Totals adds them up by
+	// currency, which is "" for a total that is not money.
+	Issued int
+	Totals map[string]decimal.Decimal
+	// Approved counts the issued cases that were last approved in it. Half of
+	// them took at most Median from their opening, and nine in ten at most Slow.
+	Approved     int
+	Median, Slow time.Duration
+}
+
+// Figures returns one period between each two neighbours of bounds, which ascend.
+func (c *Catalog) Figures(ctx context.Context, bounds []time.Time) ([]Period, error) {
+	if len(bounds) < 2 {
+		return nil, nil
+	}
+	periods := make([]Period, len(bounds)-1)
+	edges := make([]int64, len(bounds))
+	for i, b := range bounds {
+		edges[i] = b.UnixMicro()
+	}
+	for i := range periods {
+		periods[i] = Period{From: bounds[i], Totals: map[string]decimal.Decimal{}}
+	}
+	within := func(at int64) (int, bool) {
+		i, _ := slices.BinarySearch(edges, at+1)
+		return i - 1, at != 0 && i > 0 && i < len(edges)
+	}
+	took := make([][]time.Duration, len(periods))
+	err := c.each(ctx, func(k *card) {
+		if k.standing.Value().rehearsal {
+			return
+		}
+		if i, ok := within(k.opened); ok {
+			periods[i].Opened++
+			periods[i].Input += int(k.input)
+			periods[i].Output += int(k.output)
+		}
+		if i, ok := within(k.issued); ok {
+			periods[i].issue(k)
+		}
+		if i, ok := within(k.approved); ok {
+			took[i] = append(took[i], time.Duration(max(0, k.approved-k.opened))*time.Microsecond)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, all := range took {
+		if n := len(all); n > 0 {
+			slices.Sort(all)
+			periods[i].Approved, periods[i].Median, periods[i].Slow = n, all[(n-1)/2], all[(9*n-1)/10]
+		}
+	}
+	return periods, nil
+}
+
+func (p *Period) issue(k *card) {
+	p.Issued++
+	// A job need not have a total.
+	if total, err := decimal.NewFromString(k.part(totalPart)); err == nil {
+		currency := k.standing.Value().currency
+		if sum, ok := p.Totals[currency]; ok {
+			total = total.Add(sum)
+		}
+		p.Totals[currency] = total
+	}
+}
