@@ -8,6 +8,7 @@ import (
 	"time"
 	"unique"
 
+	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 )
 
@@ -64,7 +65,7 @@ func (c *Catalog) card(ctx context.Context, cs *cases.Case) (*card, error) {
 		text: strings.Join(parts, gap), opened: micros(cs.Opened), flags: int32(len(cs.Flags)), place: int32(cs.Part),
 		input: int32(cs.Use.Input), output: int32(cs.Use.Output),
 	}
-	st := standing{status: cs.Status, at: cs.At, currency: cs.Currency, rehearsal: cs.Rehearsal, stuck: len(cs.Stuck()) > 0}
+	st := standing{status: cs.Status, at: cs.At, currency: TotalCurrency(p, cs.Currency), rehearsal: cs.Rehearsal, stuck: len(cs.Stuck()) > 0}
 	if w := cs.Wait; w != nil {
 		st.kind, st.on, st.unreached = w.Kind, strings.Join(w.On, gap), strings.Join(cs.Unreached(), gap)
 		k.since, k.expires = micros(w.Since), micros(w.Expires)
@@ -83,6 +84,14 @@ func (c *Catalog) card(ctx context.Context, cs *cases.Case) (*card, error) {
 		delete(c.moving, cs.ID)
 	}
 	return k, nil
+}
+
+// TotalCurrency returns currency if the job's total is money, and else "".
+func TotalCurrency(p *pods.Pod, currency string) string {
+	if f, ok := p.Field(p.Job.Total); ok && f.Type == pods.Money {
+		return currency
+	}
+	return ""
 }
 
 func searchable(c *cases.Case) string {
