@@ -17,8 +17,9 @@ import (
 // Options is what the console needs of the daemon.
 type Options struct {
 	Desk      *desk.Desk
-	PublicURL string // where people reach it; empty on loopback
-	Addr      string // the listener's
+	Catalog   *desk.Catalog // of the same desk
+	PublicURL string        // where people reach it; empty on loopback
+	Addr      string        // the listener's
 	Log       *slog.Logger
 	Store     string // the kind of store
 	Health    func(ctx context.Context) []Part
@@ -31,6 +32,7 @@ type server struct {
 	Options
 	public    url.URL
 	mux       *http.ServeMux
+	origins   *http.CrossOriginProtection
 	routes    []route
 	templates *template.Template
 }
@@ -40,13 +42,38 @@ func New(o Options) http.Handler { return newServer(o) }
 
 func newServer(o Options) *server {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	s := &server{Options: o, mux: http.NewServeMux(), templates: parseTemplates()}
+	s := &server{Options: o, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(), templates: parseTemplates()}
 	if u, err := url.Parse(o.PublicURL); err == nil {
 		s.public = *u
+		// A proxy may rewrite Host. With no PublicURL this fails, and nothing is added.
+		_ = s.origins.AddTrustedOrigin(u.Scheme + "://" + u.Host)
 	}
-	s.open("GET /static/{file}", s.static)
+	s.pageRoutes()
 	s.inspectRoutes()
 	return s
 }
 
-func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+func (s *server) pageRoutes() {
+	s.open("GET /", func(http.ResponseWriter, *http.Request, viewer) error { return notFound() })
+	s.open("GET /healthz", s.healthy)
+	s.open("GET /readyz", s.ready)
+	s.open("GET /static/{file}", s.static)
+	s.open("GET /signin", s.addressForm)
+	s.open("POST /signin", s.askToSignIn)
+	s.open("GET /signin/{token}", s.codeForm)
+	s.open("POST /signin/{token}", s.signIn)
+	s.open("POST /signout", s.signOut)
+
+	s.person("GET /{$}", s.inbox)
+	s.person("GET /requests", s.requests)
+	s.person("GET /forms/{name}", s.showForm)
+	s.person("POST /forms/{name}", s.submitForm)
+	s.person("GET /cases/{id}", s.showCase)
+	s.person("GET /cases/{id}/files/{hash}", s.sourceFile)
+	s.person("GET /cases/{id}/document", s.finishedDocument)
+	s.person("POST /cases/{id}/decide", s.act(s.decide))
+	s.person("POST /cases/{id}/answer", s.act(replying("answer", s.Desk.Answer)))
+	s.person("POST /cases/{id}/amend", s.act(replying("amend", s.Desk.Amend)))
+	s.person("POST /cases/{id}/withdraw", s.act(replying("withdraw", s.Desk.Withdraw)))
+	s.owner("POST /cases/{id}/settle", s.act(s.settle))
+}

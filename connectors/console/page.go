@@ -16,7 +16,7 @@ import (
 var assets embed.FS
 
 func parseTemplates() *template.Template {
-	funcs := template.FuncMap{"label": render.Label, "line": render.Line, "sentence": sentence}
+	funcs := template.FuncMap{"label": render.Label, "line": render.Line, "lines": visibleLines, "sentence": sentence, "fileSize": fileSize}
 	return template.Must(template.New("").Funcs(funcs).ParseFS(assets, "templates/*.html"))
 }
 

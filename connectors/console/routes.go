@@ -116,7 +116,10 @@ func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	case errors.Is(err, desk.ErrSignedOut):
 		p = problem{http.StatusUnauthorized, "You are signed out", "Nothing was recorded. Sign in from another tab, then go back and send it again."}
 	case errors.Is(err, desk.ErrNoCase):
-		p = notFound()
+		p = problem{http.StatusNotFound, "This case is not with you", "Someone else may have dealt with it, or the link is wrong."}
+		if r.Method == http.MethodPost {
+			p.Text += " Nothing was recorded."
+		}
 	case errors.As(err, new(cases.Refusal)):
 		p = problem{http.StatusUnprocessableEntity, "That cannot be done", sentence(err.Error())}
 	default:
