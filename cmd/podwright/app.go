@@ -20,6 +20,7 @@ type app struct {
 	in       io.Reader
 	out, err io.Writer
 	terminal bool // a person is there to be asked
+	typed    chan string
 
 	dir  string
 	json bool

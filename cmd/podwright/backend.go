@@ -33,6 +33,7 @@ type backend struct {
 	store.Store
 	files   store.Files
 	name    string
+	kind    string // its name with no address or schema
 	retired bool
 	// prepare makes room for a version before it runs.
 	prepare func(context.Context, *pods.Pod) error
@@ -57,7 +58,7 @@ func (a *app) openBackend(ctx context.Context, s settings) (backend, error) {
 			a.say("This dev store is retired, and shows the pod as it was before it moved to %s.", state.MovedTo)
 		}
 		return backend{
-			Store: dev, retired: state.Retired(), files: dev.Files(), name: "the dev store, which is for development and pilots",
+			Store: dev, retired: state.Retired(), files: dev.Files(), kind: "dev store", name: "the dev store, which is for development and pilots",
 			prepare: func(context.Context, *pods.Pod) error { return nil }, attend: dev.Attend,
 		}, nil
 	default:
@@ -99,7 +100,7 @@ func (a *app) openSupabase(ctx context.Context, s settings) (backend, error) {
 		return backend{}, err
 	}
 	return backend{
-		Store: st, files: files, name: "Supabase, in the schema " + sql.Schema(cfg.Pod), prepare: st.AddRecordColumns,
+		Store: st, files: files, kind: "Supabase", name: "Supabase, in the schema " + sql.Schema(cfg.Pod), prepare: st.AddRecordColumns,
 		attend: func() (func(), error) { return func() {}, nil },
 	}, nil
 }

@@ -5,10 +5,14 @@ import (
 	_ "embed"
 	"errors"
 	"log/slog"
+	"net"
+	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/podwright/podwright/intake"
 	"github.com/podwright/podwright/pods/cases"
@@ -67,33 +71,74 @@ func (a *app) demo(ctx context.Context, f *folder) error {
 	}
 	a.say("A request has come in. The agents have read and checked it:\n\n")
 	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: slog.New(slog.DiscardHandler)}
-	for shown := false; ; shown = true {
-		if err := m.UntilIdle(ctx); err != nil {
-			return err
-		}
-		v, err := f.Show(ctx, receipt.Cases[0])
-		if err != nil {
-			return err
-		}
-		if !shown {
-			showCase(a.out, v)
-		}
-		switch {
-		case v.Case.Ended():
-			return a.endDemo(ctx, f, v)
-		case !a.terminal || v.Waiting.Kind != cases.ApprovalWait:
-			a.leaveDemo(v)
-			return nil
-		}
-		word, err := a.askVerdict(ctx, v)
-		if errors.Is(err, errDeclined) {
-			a.leaveDemo(v)
-			return nil
-		}
-		if _, err := f.Decide(ctx, v.ID, cases.Decision{Word: word, By: v.Waiting.On[0], Via: viaTerminal(), Digest: v.Digest}); err != nil {
-			return err
-		}
+	if err := m.UntilIdle(ctx); err != nil {
+		return err
 	}
+	v, err := f.Show(ctx, receipt.Cases[0])
+	if err != nil {
+		return err
+	}
+	if showCase(a.out, v); !a.terminal {
+		a.leaveDemo(v)
+		return nil
+	}
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	invitation, err := f.Invite(ctx, v.Waiting.On[0], viaTerminal())
+	if err != nil {
+		return errors.Join(err, l.Close())
+	}
+	a.say("\nTo decide in a browser, open this and type the code %s:\n%s", invitation.Code, invitation.URL("http://"+l.Addr().String(), "/cases/"+v.ID))
+	g, ctx := errgroup.WithContext(ctx)
+	ctx, stop := context.WithCancel(ctx)
+	g.Go(func() error { return a.serveConsole(ctx, f, m, l, http.NewServeMux()) })
+	g.Go(func() error {
+		defer stop()
+		return a.decideDemo(ctx, f, m, v)
+	})
+	return g.Wait()
+}
+
+// decideDemo takes the verdict from the terminal or the console, whichever comes first.
+func (a *app) decideDemo(ctx context.Context, f *folder, m *mesh.Mesh, v desk.View) error {
+	asking, decided := context.WithCancel(ctx)
+	defer decided()
+	go func() {
+		for tick := time.Tick(200 * time.Millisecond); asking.Err() == nil; <-tick {
+			if now, err := f.Show(asking, v.ID); err == nil && now.State != v.State {
+				decided()
+			}
+		}
+	}()
+	word, err := a.askVerdict(asking, v)
+	inConsole := err != nil && asking.Err() != nil && ctx.Err() == nil
+	switch {
+	case err == nil:
+		_, err = f.Decide(ctx, v.ID, cases.Decision{Word: word, By: v.Waiting.On[0], Via: viaTerminal(), Digest: v.Digest})
+	case inConsole:
+		err = nil
+	default:
+		a.leaveDemo(v)
+		return nil
+	}
+	if err = errors.Join(err, m.UntilIdle(ctx)); err != nil {
+		return err
+	}
+	now, err := f.Show(ctx, v.ID)
+	if err != nil {
+		return err
+	}
+	if !now.Case.Ended() {
+		a.leaveDemo(now)
+	} else if err := a.endDemo(ctx, f, now); err != nil {
+		return err
+	}
+	if inConsole {
+		_, _ = a.ask(ctx, "\nThe console stays open until you press Enter.") // any way of ending will do
+	}
+	return nil
 }
 
 func (a *app) askVerdict(ctx context.Context, v desk.View) (cases.Word, error) {
@@ -134,7 +179,6 @@ func (a *app) endDemo(ctx context.Context, f *folder, v desk.View) error {
 	if err := a.printReport(report); err != nil {
 		return err
 	}
-	a.dir = "my-pod"
-	a.say("\nNext, cast a pod of your own: %s", a.command("intake --starter "+demoStarter))
+	a.say("\nNext, cast a pod of your own: %s", (&app{dir: "my-pod"}).command("intake"))
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -19,30 +20,34 @@ var errDeclined = errors.New("not confirmed; nothing was changed")
 // ask reads one line from the person at the terminal.
 func (a *app) ask(ctx context.Context, question string) (string, error) {
 	fmt.Fprint(a.err, question+" ")
-	typed := make(chan string, 1)
-	go func() {
-		defer close(typed)
-		// Byte by byte, so that nothing meant for the next question is taken.
-		var line []byte
-		for b := make([]byte, 1); ; line = append(line, b[0]) {
-			if n, _ := a.in.Read(b); n == 0 {
-				return
-			}
-			if b[0] == '\n' {
-				typed <- string(line)
-				return
-			}
-		}
-	}()
+	if a.typed == nil { // else an earlier question's reader is still waiting
+		a.typed = make(chan string, 1)
+		go readLine(a.in, a.typed)
+	}
 	select {
-	case line, ok := <-typed:
-		if ok {
+	case line, ok := <-a.typed:
+		if a.typed = nil; ok {
 			return strings.TrimSpace(line), nil
 		}
 	case <-ctx.Done():
 	}
 	fmt.Fprintln(a.err)
 	return "", errDeclined
+}
+
+// readLine goes byte by byte, so that nothing meant for the next question is taken.
+func readLine(in io.Reader, typed chan<- string) {
+	defer close(typed)
+	var line []byte
+	for b := make([]byte, 1); ; line = append(line, b[0]) {
+		if n, _ := in.Read(b); n == 0 {
+			return
+		}
+		if b[0] == '\n' {
+			typed <- string(line)
+			return
+		}
+	}
 }
 
 // confirm asks a question whose default is no.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,7 +51,7 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
 	log := slog.New(slog.NewTextHandler(a.err, nil))
 	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log)}
 	defer m.Close()
-	m.PublicURL = strings.TrimRight(f.settings.get(publicSetting), "/")
+	m.PublicURL = publicURL(f.settings)
 	triggers := &hooks{app: a, mesh: m}
 	links, unwired, err := a.links(p, f.settings)
 	closed, hookErr := triggers.open(p)
@@ -81,10 +80,11 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
 		return err
 	}
 	a.say("Listening on http://%s", l.Addr())
+	a.say("  To sign in to the console there: %s", a.command("login "+p.Owner().ID))
 	routes := http.NewServeMux()
 	routes.Handle("/hooks/{name}", triggers)
 	g, ctx := errgroup.WithContext(ctx)
-	g.Go(func() error { return serve(ctx, l, routes, log) })
+	g.Go(func() error { return a.serveConsole(ctx, f, m, l, routes) })
 	g.Go(func() error { return m.Run(ctx) })
 	return g.Wait()
 }

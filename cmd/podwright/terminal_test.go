@@ -5,8 +5,10 @@ package main
 import (
 	"bytes"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -143,6 +145,22 @@ func TestDemoOnATerminal(t *testing.T) {
 	term.see("Type approve or reject:").press("yes", enter)
 	term.see("Only approve or reject decides").press("approve", enter)
 	term.see("The document:").see("verifies").exits(0)
+}
+
+func TestDemoOffersTheConsole(t *testing.T) {
+	t.Parallel()
+	term := onTerminal(t, podwright(t, t.TempDir(), "demo"))
+	term.see("Type approve or reject:")
+	offer := regexp.MustCompile(`code \d{6}:\s+(http://\S+)`).FindSubmatch(term.raw)
+	resp, err := http.Get(string(offer[1]))
+	if err != nil || resp.StatusCode != http.StatusOK {
+		t.Fatalf("the link gave %v, %v", resp, err)
+	}
+	defer resp.Body.Close()
+	// A verdict from anywhere else ends the question.
+	pod, id := regexp.MustCompile(`in (\S+-demo-\d+)`).FindSubmatch(term.raw)[1], regexp.MustCompile(`Case +(\w{16})`).FindSubmatch(term.raw)[1]
+	succeed(t, string(pod), "decide", string(id), "reject", "--as", "manager")
+	term.see("stays open until").press(enter).exits(0)
 }
 
 func TestApprovingOnATerminal(t *testing.T) {

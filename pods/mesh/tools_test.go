@@ -157,13 +157,13 @@ func TestADraftStatesOnlyWhatWasGiven(t *testing.T) {
 	inBothFormats(t, func(t *testing.T, provider string) {
 		r := withShop(t)
 		r.model(provider, looksUp("shop__find", "{}", `{"reply": "Sie erhalten 500,00 zurück."}`, `{"reply": "`+good+`"}`))
-		v := r.expect(r.send("buyer@customer.test", "mail.txt", "Wo ist mein Rad?"), "waiting for approval")
+		v := r.expect(mailToShop(r, "Wo ist mein Rad?", true), "waiting for approval")
 		if want := strings.ReplaceAll(good, `\n`, "\n"); v.Items[0]["reply"] != want {
 			t.Errorf("the repaired draft is %q", v.Items[0]["reply"])
 		}
 
 		server := r.model(provider, looksUp("shop__find", `{"query": "777"}`, `{"reply": "Ihr Gutschein: 777, Code X-9911."}`))
-		id := r.send("buyer@customer.test", "mail.txt", "Und mein Gutschein?")
+		id := mailToShop(r, "Und mein Gutschein?", true)
 		r.asked(id, "777 and X-9911, which neither the case nor a tool gave")
 		r.answer(id, "desk", 1, "reply=Leider nein.", "topic=other")
 		if v := r.expect(id, "waiting for approval"); v.Items[0]["reply"] != "Leider nein." {

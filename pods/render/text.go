@@ -64,6 +64,11 @@ func Via(v cases.Via) string {
 		return "by mail reply, " + vouched(v)
 	case cases.Slack:
 		return "by Slack"
+	case cases.Console:
+		if v.User != "" {
+			return "in the console, with a link made by OS user " + Line(v.User)
+		}
+		return "in the console"
 	case cases.Webhook:
 		return join(" ", "by webhook", Line(v.System))
 	case cases.Schedule:
