@@ -12,6 +12,7 @@ import (
 
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/connectors/slack"
+	"github.com/podwright/podwright/connectors/teams"
 	"github.com/podwright/podwright/connectors/webhook"
 	"github.com/podwright/podwright/pods"
 )
@@ -100,16 +101,18 @@ func (w *walkthrough) system(ctx context.Context, p *pods.Pod, system pods.Syste
 		w.slackGuide(p)
 		needs = slack.Needs(w.name)
 		err = w.gather(ctx, needs)
+	case pods.TeamsSystem:
+		w.teamsGuide()
+		needs = teams.Needs(w.name)
+		err = w.gather(ctx, needs)
 	case pods.WebhookSystem:
 		w.say("%s gets each approved document as a signed POST.", w.name)
 		needs = webhook.Needs(w.name)
 		err = w.gather(ctx, needs)
 	case pods.MCPSystem:
 		needs, err = w.mcp(ctx)
-	case pods.NoConnector:
-		return fmt.Errorf("%s is of kind none, which has nothing to wire", w.name)
 	default:
-		return fmt.Errorf("%s is of kind %s, for which there is no connector yet", w.name, system.Kind)
+		return fmt.Errorf("%s is of kind %s, which has nothing to wire", w.name, system.Kind)
 	}
 	if err != nil {
 		return err
@@ -139,6 +142,15 @@ func (w *walkthrough) slackGuide(p *pods.Pod) {
 	w.print("%s", link)
 	w.say("2. Under Basic Information, make an app-level token with connections:write.\n" +
 		"3. Install the app to the workspace, which gives its bot token.")
+}
+
+func (w *walkthrough) teamsGuide() {
+	w.say("%s gets a card when something waits for a person. The whole channel reads it, so it holds no values.\n"+
+		"1. In the channel's menu, open Workflows and choose \"Send webhook alerts to a channel\".\n"+
+		"2. Save the workflow, and copy its address.", w.name)
+	if publicURL(w.folder.settings) == "" {
+		w.say("Cards have a button to the case only once %s is set.", publicSetting)
+	}
 }
 
 func (w *walkthrough) try(ctx context.Context, probe func(context.Context) []row) error {

@@ -150,10 +150,33 @@ func TestConnectOffATerminal(t *testing.T) {
 		t.Errorf("saved %q", got)
 	}
 
-	editPod(t, dir, "\nsystems:\n", "\nsystems:\n  - {name: rooms, kind: teams}\n")
-	for name, want := range map[string]string{"rooms": "no connector yet", "receipts": "connect outlook", "other": "books, outlook"} {
+	editPod(t, dir, "\nsystems:\n", "\nsystems:\n  - {name: rooms, kind: none}\n")
+	for name, want := range map[string]string{"rooms": "nothing to wire", "receipts": "connect outlook", "other": "books, outlook"} {
 		_, said := expect(t, exitError, dir, nil, "connect", name)
 		mentions(t, said, want)
+	}
+}
+
+func TestConnectTeamsAndGetACard(t *testing.T) {
+	t.Parallel()
+	dir, workflow := booksPod(t), newBooks(t)
+	editPod(t, dir, "\nsystems:\n", "\nsystems:\n  - {name: rooms, kind: teams}\n")
+	editPod(t, dir, "reach: slack", "reach: rooms") // the owner
+	editPod(t, dir, "reach: slack", "reach: rooms") // the manager
+	out, said := expect(t, 0, dir, []string{"PODWRIGHT_ROOMS_URL=" + workflow.url + "/?sig=hush"}, "connect", "rooms", "--yes")
+	said += out + succeed(t, dir, "doctor")
+	mentions(t, said, "Workflows", "works      rooms", "for documents and signing in: is reached by outlook")
+	if strings.Contains(said, "hush") || len(workflow.posts) > 0 {
+		t.Fatalf("%d posts, and said:\n%s", len(workflow.posts), said)
+	}
+	id := succeed(t, dir, "submit", "--as", "joiner", "--set", "date=2026-01-05", "--set", "amount=120")
+	expect(t, 0, dir, []string{publicSetting + "=https://pod.example.test"}, "run", "--until-idle")
+	if len(workflow.posts) != 1 {
+		t.Fatalf("%d cards", len(workflow.posts))
+	}
+	card := string((<-workflow.posts).body)
+	if mentions(t, card, "Workshop Manager", "https://pod.example.test/cases/"+id); strings.Contains(card, "120.00") {
+		t.Errorf("the channel was told the amount: %s", card)
 	}
 }
 

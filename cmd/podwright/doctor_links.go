@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/podwright/podwright/connectors"
@@ -37,16 +36,9 @@ func (a *app) unopened(name string, err error) row {
 	return outcome(name, "", err, a.command("connect "+name))
 }
 
-func hasNoConnectorYet(kind pods.SystemKind) bool {
-	return kind == pods.TeamsSystem
-}
-
 // probe tries one system. f is nil if there is no store to look in.
 func (a *app) probe(ctx context.Context, f *folder, system pods.System, s connectors.Settings) (rows []row) {
 	name := system.Name
-	if hasNoConnectorYet(system.Kind) {
-		return []row{{name, notWired, fmt.Sprintf("there is no connector for %s yet", system.Kind), "pass its documents on by hand: " + a.command("cases fetch ID DIR")}}
-	}
 	if system.Kind == pods.MCPSystem {
 		rows, tools := a.probeTools(ctx, system, s)
 		if tools == nil {
@@ -136,19 +128,25 @@ func (a *app) peopleExams(p *pods.Pod, s connectors.Settings, sofar []row) (exam
 	for _, person := range p.People.List {
 		what, via := "person "+person.ID, p.Reach(person)
 		exams = append(exams, exam{what, func(ctx context.Context) []row {
-			r := a.reach(ctx, p, person, links[via], errs[via])
+			r := a.reach(ctx, p, person, via, links[via], errs[via])
 			r.What = what
-			return []row{r}
+			private := p.ReachPrivately(person)
+			if private == via {
+				return []row{r}
+			}
+			second := a.reach(ctx, p, person, private, links[private], errs[private])
+			second.What = what + ", for documents and signing in"
+			return []row{r, second}
 		}})
 	}
 	return exams
 }
 
-func (a *app) reach(ctx context.Context, p *pods.Pod, person pods.Person, link mesh.Link, openErr error) row {
-	system, declared := p.System(p.Reach(person))
+func (a *app) reach(ctx context.Context, p *pods.Pod, person pods.Person, via string, link mesh.Link, openErr error) row {
+	system, declared := p.System(via)
 	edit, connect := "set their email and reach in the pod's people", a.command("connect "+system.Name)
 	switch {
-	case !declared || system.Kind == pods.NoConnector || system.Kind == pods.MCPSystem || hasNoConnectorYet(system.Kind):
+	case !declared || system.Kind == pods.NoConnector || system.Kind == pods.MCPSystem:
 		return row{State: notWired, Detail: "no connector carries messages to them", Remedy: edit}
 	case person.Email == "":
 		return row{State: notWired, Detail: "has no address", Remedy: edit}

@@ -15,6 +15,7 @@ import (
 	"github.com/podwright/podwright/connectors/mail"
 	"github.com/podwright/podwright/connectors/mcp"
 	"github.com/podwright/podwright/connectors/slack"
+	"github.com/podwright/podwright/connectors/teams"
 	"github.com/podwright/podwright/connectors/webhook"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -63,6 +64,12 @@ func (a *app) openSystem(system pods.System, s connectors.Settings) (mesh.Link, 
 			return link, err
 		}
 		link.Channel, link.Sender, link.Listener = cases.Slack, app, app
+	case pods.TeamsSystem:
+		channel, err := teams.Open(system.Name, s)
+		if err != nil {
+			return link, err
+		}
+		link.Channel, link.Sender = cases.Teams, channel
 	case pods.WebhookSystem:
 		endpoint, err := webhook.Open(system.Name, s)
 		if err != nil {
