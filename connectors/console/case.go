@@ -72,7 +72,7 @@ func (p decidingPage) Arrival() string { return render.Arrival(p.Via) }
 
 func (p decidingPage) Channel(v cases.Via) string { return render.Arrival(v) }
 
-// Sender never gives a successor's name to a request that was not theirs.
+// Sender names the requester.
 func (p decidingPage) Sender() string {
 	if person, ok := p.Case.Requester.In(p.Me.Pod); ok {
 		return render.Line(person.Name)
@@ -80,7 +80,7 @@ func (p decidingPage) Sender() string {
 	return p.Me.NameOf(p.Case.Requester.Address)
 }
 
-// Signer does the same for a verdict.
+// Signer never gives a successor's name to a verdict that was not theirs.
 func (p decidingPage) Signer(v cases.Verdict) string {
 	if person, _ := p.Me.Pod.Person(v.By); person.Email != v.Address && v.Address != "" {
 		return render.Line(v.Address)

@@ -48,7 +48,7 @@ func newControl(f pods.Field, name, value, currency string) control {
 	return c
 }
 
-// editable lists the places of an item, or of the whole case, that a person may fill.
+// editable lists the fields of an item, or of the whole case, that a person may fill.
 func editable(view desk.View, item int) (fields []pods.Field) {
 	for _, f := range view.Pod.Job.Fields {
 		if f.Compute == "" && f.PerCase() == (item == 0) {

@@ -86,7 +86,7 @@ func (s *server) submitForm(w http.ResponseWriter, r *http.Request, v viewer) er
 		page.Key, status = "", http.StatusConflict
 		refusal = "this form was already sent with other content, which is under My requests: amend that one, or send this again as a second request"
 	case errors.Is(err, connectors.ErrTooLarge):
-		status = http.StatusRequestEntityTooLarge
+		refusal, status = cases.Refusal(err.Error()), http.StatusRequestEntityTooLarge
 	case !refused:
 		s.Log.Error("console", "route", r.Pattern, "error", err)
 		refusal, status = "the request could not be stored: send it again in a moment", http.StatusInternalServerError

@@ -58,7 +58,7 @@ func (s *server) requests(w http.ResponseWriter, r *http.Request, v viewer) erro
 	return s.render(w, r, "requests.html", "My requests", l)
 }
 
-// ownRows leaves out the requests of whoever had the viewer's id before them.
+// ownRows leaves out the requests of someone else in the pod, who had the viewer's id before.
 func (s *server) ownRows(ctx context.Context, v viewer, rows []desk.Summary) ([]desk.Summary, error) {
 	var ids []string
 	for _, row := range rows {

@@ -31,8 +31,7 @@ func (sub *submission) read(w http.ResponseWriter, r *http.Request) error {
 	err := sub.readParts(r)
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
-		return fmt.Errorf("%w: %w", connectors.ErrTooLarge,
-			cases.Refusal(fmt.Sprintf("the files are past the limit of %d MB together: send fewer or smaller ones", read.MaxMailSize>>20)))
+		return fmt.Errorf("%w of %d MB for all its files: send fewer or smaller ones", connectors.ErrTooLarge, read.MaxMailSize>>20)
 	case err != nil || sub.typed.Get("key") == "":
 		return cases.Refusal("the form did not arrive whole: send it again")
 	}
