@@ -123,7 +123,8 @@ func (v visit) mailed(to, words string) mailtest.Mail {
 func TestAClaimInABrowser(t *testing.T) {
 	t.Parallel()
 	v := newVisit(t)
-	v.signIn("joiner").see("Nothing waits on you").look("inbox-empty").click(http.StatusOK, "New request").look("form")
+	v.signInByMail(joinerAt, "/")
+	v.see("Nothing waits on you").look("inbox-empty").click(http.StatusOK, "New request").look("form")
 	claim := v.submit("lunch.txt", lunchReceipt, "timber.txt", timberReceipt)
 	id := strings.TrimPrefix(claim, "/cases/")
 	v.mailed(managerAt, "640.00")
