@@ -40,7 +40,7 @@ func benchPages(b *testing.B, st store.Store) {
 		{"pod", "/inspect"}, {"cases", "/inspect/cases"}, {"last-page", "/inspect/cases?page=2000"},
 		{"search", "/inspect/cases?q=timber+4711"}, {"waiting", "/inspect/cases?on=manager&oldest=1"},
 		{"timeline", "/inspect/cases/" + id}, {"charts", "/inspect/charts?by=month"},
-		{"inbox", "/"}, {"requests", "/requests"}, {"case", "/cases/" + id},
+		{"inbox", "/"}, {"requests", "/requests"}, {"form", "/forms/claim"}, {"case", "/cases/" + id},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			p := *p

@@ -122,9 +122,10 @@ func TestCatalogKeepsCurrenciesApart(t *testing.T) {
 	p.approve(id)
 	p.must(desk.Change(t.Context(), p.desk, store.Cases, id, func(row *store.Stored[cases.Case]) bool {
 		row.Value.Currency = "EUR"
+		row.Value.Items[0].Values["amount"] = cases.Value{Text: "92233720368547758.09"}
 		return true
 	}))
-	p.shows("/inspect/charts", "gbp: 20.00<", "eur: 30.00<")
+	p.shows("/inspect/charts", "gbp: 20.00<", "eur: 92,233,720,368,547,758.09<")
 }
 
 func TestTimelineTellsOfModelsAndTools(t *testing.T) {

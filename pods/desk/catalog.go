@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -89,6 +90,11 @@ func (c *Catalog) loadAll(ctx context.Context) error {
 		cards = append(cards, k)
 	}
 	slices.SortFunc(cards, byOpening)
+	for i, k := range cards { // a scan is far quicker with neighbours side by side in memory
+		moved := *k
+		moved.text = strings.Clone(k.text)
+		cards[i] = &moved
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.cards, c.next, c.early, c.loaded = cards, tree.Value.Frontier.Size, nil, true

@@ -94,9 +94,15 @@ func TotalCurrency(p *pods.Pod, currency string) string {
 	return ""
 }
 
+// searchable returns in lower case all that the other parts do not hold so already.
 func searchable(c *cases.Case) string {
 	content := c.Content()
 	var values []string
+	for word := range strings.FieldsSeq(c.Subject + " " + c.Requester.String()) {
+		if lower := strings.ToLower(word); lower != word {
+			values = append(values, lower)
+		}
+	}
 	for _, fields := range append(content.Items, content.Fields) {
 		for _, v := range fields {
 			values = append(values, strings.ToLower(v))

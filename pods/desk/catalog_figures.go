@@ -3,6 +3,8 @@ package desk
 import (
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -42,6 +44,7 @@ func (c *Catalog) Figures(ctx context.Context, bounds []time.Time) ([]Period, er
 		return i - 1, at != 0 && i > 0 && i < len(edges)
 	}
 	took := make([][]time.Duration, len(periods))
+	sums := make([]smallSums, len(periods))
 	err := c.each(ctx, func(k *card) {
 		if k.standing.Value().rehearsal {
 			return
@@ -52,7 +55,10 @@ func (c *Catalog) Figures(ctx context.Context, bounds []time.Time) ([]Period, er
 			periods[i].Output += int(k.output)
 		}
 		if i, ok := within(k.issued); ok {
-			periods[i].issue(k)
+			periods[i].Issued++
+			if currency, total := k.standing.Value().currency, k.part(totalPart); total != "" && !sums[i].add(currency, total) {
+				periods[i].add(currency, decimal.RequireFromString(total))
+			}
 		}
 		if i, ok := within(k.approved); ok {
 			took[i] = append(took[i], time.Duration(max(0, k.approved-k.opened))*time.Microsecond)
@@ -62,6 +68,9 @@ func (c *Catalog) Figures(ctx context.Context, bounds []time.Time) ([]Period, er
 		return nil, err
 	}
 	for i, all := range took {
+		for _, s := range sums[i] {
+			periods[i].add(s.currency, decimal.New(s.units, int32(-s.places)))
+		}
 		if n := len(all); n > 0 {
 			slices.Sort(all)
 			periods[i].Approved, periods[i].Median, periods[i].Slow = n, all[(n-1)/2], all[(9*n-1)/10]
@@ -70,14 +79,31 @@ func (c *Catalog) Figures(ctx context.Context, bounds []time.Time) ([]Period, er
 	return periods, nil
 }
 
-func (p *Period) issue(k *card) {
-	p.Issued++
-	// A job need not have a total.
-	if total, err := decimal.NewFromString(k.part(totalPart)); err == nil {
-		currency := k.standing.Value().currency
-		if sum, ok := p.Totals[currency]; ok {
-			total = total.Add(sum)
-		}
-		p.Totals[currency] = total
+func (p *Period) add(currency string, total decimal.Decimal) {
+	p.Totals[currency] = p.Totals[currency].Add(total)
+}
+
+// smallSums add totals up exactly in whole units, which is many times quicker
+// than a decimal for each.
+type smallSums []smallSum
+
+type smallSum struct {
+	currency string
+	places   int
+	units    int64
+}
+
+// add reports false if the total is so large that a sum of many might overflow.
+func (all *smallSums) add(currency, total string) bool {
+	whole, fraction, _ := strings.Cut(total, ".")
+	units, err := strconv.ParseInt(whole+fraction, 10, 32)
+	if err != nil {
+		return false
 	}
+	i := slices.IndexFunc(*all, func(s smallSum) bool { return s.currency == currency && s.places == len(fraction) })
+	if i < 0 {
+		i, *all = len(*all), append(*all, smallSum{currency: currency, places: len(fraction)})
+	}
+	(*all)[i].units += units
+	return true
 }

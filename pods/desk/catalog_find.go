@@ -110,10 +110,7 @@ func (c *Catalog) terms(ctx context.Context, text string) ([]term, error) {
 
 func (k *card) mentions(terms []term) bool {
 	for _, t := range terms {
-		if strings.Contains(k.text, t.word) || len(t.people) > 0 && t.people[k.part(requesterPart)] {
-			continue
-		}
-		if !strings.Contains(strings.ToLower(k.part(subjectPart)), t.word) && !strings.Contains(strings.ToLower(k.part(requesterPart)), t.word) {
+		if !strings.Contains(k.text, t.word) && (len(t.people) == 0 || !t.people[k.part(requesterPart)]) {
 			return false
 		}
 	}
