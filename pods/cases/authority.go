@@ -120,11 +120,10 @@ func (c *Case) eligible(p *pods.Pod, level pods.Level, counted map[string]bool) 
 	return seats
 }
 
-// In finds the requester among p's people: by address first, because an id can
-// pass to a successor.
+// In finds the requester among p's people: by address, because an id can pass to a successor.
 func (r Requester) In(p *pods.Pod) (pods.Person, bool) {
-	if person, ok := p.PersonAt(r.Address); ok && r.Address != "" {
-		return person, true
+	if r.Address != "" {
+		return p.PersonAt(r.Address)
 	}
 	return p.Person(r.Person)
 }

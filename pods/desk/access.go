@@ -23,7 +23,7 @@ func mayKnow(p *pods.Pod, c *cases.Case, person pods.Person, address string) boo
 	return person.Owner || person.ID == requester.ID || person.ID == p.Job.Ask ||
 		c.Wait != nil && slices.Contains(c.Wait.On, person.ID) ||
 		slices.ContainsFunc(c.Verdicts, func(v cases.Verdict) bool { return v.By == person.ID && v.Address == person.Email }) ||
-		c.Issue != nil && slices.ContainsFunc(c.Recipients, func(r cases.Recipient) bool { return r.To == person.ID })
+		c.Issue != nil && slices.ContainsFunc(c.Recipients, func(r cases.Recipient) bool { return r.To == person.ID && r.Address == person.Email })
 }
 
 // ShowTo looks up a case for one of the pod's people. One that is not theirs to

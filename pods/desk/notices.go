@@ -92,7 +92,9 @@ func (d *Desk) statusFor(ctx context.Context, p *pods.Pod, person pods.Person, m
 	}
 	var lines []string
 	for _, v := range slices.Backward(views[max(0, len(views)-maxStatusLines):]) {
-		lines = append(lines, render.Status(v.Pod, p, v.Case, person.ID == ""))
+		if mayKnow(p, v.Case, person, m.From) {
+			lines = append(lines, render.Status(v.Pod, p, v.Case, person.ID == ""))
+		}
 	}
 	if len(lines) == 0 && person.ID != "" {
 		return "You have sent no requests.", err

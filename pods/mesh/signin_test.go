@@ -104,3 +104,13 @@ func TestTeamsHearsOnlyThatSomethingWaits(t *testing.T) {
 		}
 	}
 }
+
+func TestASuccessorInheritsNoCases(t *testing.T) {
+	r := newRig(t, "expenses")
+	id := r.open("joiner", claim("10"))
+	r.apply("joiner@example.test", "new@example.test")
+	if _, err := r.desk.ShowTo(r.ctx, id, pods.Person{ID: "joiner", Email: "new@example.test"}); !errors.Is(err, desk.ErrNoCase) {
+		t.Errorf("got %v", err)
+	}
+	r.refused(r.tryAmend(id, "joiner", "11"), "only its requester")
+}
