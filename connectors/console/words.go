@@ -33,7 +33,7 @@ func (v viewer) AnyOf(ids []string) string {
 // Forms lists the form triggers that the viewer may use.
 func (v viewer) Forms() (names []string) {
 	for _, t := range v.Pod.Triggers {
-		if t.Kind == pods.FormTrigger && v.Pod.Admits(v.Person.ID, v.Email) {
+		if t.Kind == pods.FormTrigger && v.Pod.Admits(v.ID, v.Email) {
 			names = append(names, t.Name)
 		}
 	}
