@@ -82,5 +82,5 @@ type Sent struct {
 	// Ref is what replies to it will have in their Refs, where the Token does
 	// not come back with them.
 	Ref    string
-	Answer []byte // what a system said in reply
+	Answer string // what a system said in reply
 }

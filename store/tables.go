@@ -78,7 +78,9 @@ type Current struct {
 	Version string      `json:"version"`
 	Head    ledger.Head `json:"head"`
 	// Unreviewed is set until the waiting cases have been brought up to date with Version.
-	Unreviewed bool `json:"unreviewed,omitempty"`
+	Unreviewed bool            `json:"unreviewed,omitempty"`
+	Paused     bool            `json:"paused,omitempty"`
+	Away       []cases.Absence `json:"away,omitempty"`
 	// Left says when each id last lost its person, which ends their sessions for good.
 	Left map[string]time.Time `json:"left,omitempty"`
 	// Unqueued is set until the earlier cases have made their claims under a changed same_when.

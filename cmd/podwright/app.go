@@ -66,7 +66,8 @@ func (a *app) root() *cobra.Command {
 		a.demoCommand(), a.intakeCommand(), a.checkCommand(), a.explainCommand(), a.runCommand(), a.applyCommand(),
 		a.submitCommand(), a.casesCommand(), a.answerCommand(), a.amendCommand(), a.withdrawCommand(),
 		a.connectCommand(), a.doctorCommand(), a.tryCommand(), a.evalCommand(),
-		a.decideCommand(), a.ledgerCommand(), a.provisionCommand(), a.resendCommand(), a.loginCommand(), a.migrateCommand(),
+		a.decideCommand(), a.ledgerCommand(), a.provisionCommand(), a.resendCommand(), a.loginCommand(),
+		a.reverseCommand(), a.awayCommand(), a.pauseCommand(true), a.pauseCommand(false), a.migrateCommand(),
 	)
 	return root
 }

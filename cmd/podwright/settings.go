@@ -30,10 +30,7 @@ func (a *app) loadSettings() (settings, error) {
 	}
 	path := a.path(envFile)
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, err
 	}
 	if s.saved, err = parseEnv(data); err != nil {
@@ -42,8 +39,13 @@ func (a *app) loadSettings() (settings, error) {
 	for name, value := range s.saved {
 		s.v.SetDefault(name, value)
 	}
+	if public := publicURL(s); public != "" && !origin.MatchString(public) {
+		return s, fmt.Errorf("%s must be a scheme and a host with no path, such as https://pod.example.com", publicSetting)
+	}
 	return s, nil
 }
+
+var origin = regexp.MustCompile(`^https?://[^/?#@\s]+$`)
 
 var envLine = regexp.MustCompile(`^(?:export\s+)?([A-Za-z_]\w*)\s*=\s*(.*)$`)
 

@@ -63,6 +63,9 @@ func remarks(v desk.View) []string {
 	if v.Rehearsal {
 		notes = append(notes, "rehearsal")
 	}
+	if v.ReversedBy != "" {
+		notes = append(notes, "reversed by "+v.ReversedBy)
+	}
 	if v.Status == cases.Waiting {
 		notes = append(notes, string(v.Waiting.Kind)+": "+strings.Join(v.Waiting.On, " or "))
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -37,6 +38,10 @@ func (s *server) act(do func(context.Context, deed) (string, error)) handler {
 			return err
 		}
 		// The form is read against this view. The desk checks again as it commits.
+		if word := d.form.Get("word"); d.form.Get("seen") != d.view.State && s.repeats(d, word) {
+			http.Redirect(w, r, "/cases/"+d.view.ID+s.confirming(r, word), http.StatusSeeOther)
+			return nil
+		}
 		if d.form.Get("seen") != d.view.State {
 			return s.refuse(w, r, v, d, desk.ErrStalePage)
 		}
@@ -51,9 +56,34 @@ func (s *server) act(do func(context.Context, deed) (string, error)) handler {
 		if _, err := s.Desk.ShowTo(ctx, d.view.ID, v.Person); err != nil { // it has left their hands
 			to = "/"
 		}
-		http.Redirect(w, r, to+"?done="+url.QueryEscape(done), http.StatusSeeOther)
+		http.Redirect(w, r, to+s.confirming(r, done), http.StatusSeeOther)
 		return nil
 	}
+}
+
+// repeats reports whether a form is the second click on a verdict that still stands.
+func (s *server) repeats(d deed, word string) bool {
+	if n := len(d.view.Verdicts); n > 0 {
+		last := d.view.Verdicts[n-1]
+		return last.By == d.by && string(last.Word) == word && last.Via == d.via && s.Desk.Now().Sub(last.At) < doubleClick &&
+			(last.Digest == d.view.Digest || last.Word == cases.Return && d.view.Round == last.Round+1 && d.view.Waiting != nil && d.view.Waiting.Kind != cases.ApprovalWait)
+	}
+	return false
+}
+
+const doubleClick = 5 * time.Second
+
+// confirming is the query that makes the next page confirm a deed. It holds for
+// this session only, so that a forwarded link tells nobody that they have acted.
+func (s *server) confirming(r *http.Request, done string) string {
+	return "?done=" + url.QueryEscape(done) + "&for=" + cases.KeyedHash([]byte(s.session(r)), done)[:12]
+}
+
+func (s *server) confirmed(r *http.Request) string {
+	if done := r.URL.Query().Get("done"); "?"+r.URL.RawQuery == s.confirming(r, done) {
+		return confirmation(done)
+	}
+	return ""
 }
 
 // refuse shows the case as it is now, with what was typed.
@@ -78,7 +108,7 @@ func unsaved(view desk.View, form url.Values) (typed []desk.Typed) {
 		number, field, _ := strings.Cut(place, ".")
 		item, err := strconv.Atoi(number)
 		t := desk.Typed{Ref: pods.Ref{Item: item, Field: field}, Text: form.Get(name)}
-		if err == nil && kind != "omit" && t.Text != "" && (item > len(view.Items) || view.Case.Get(t.Ref).Text != t.Text) {
+		if err == nil && kind != "omit" && t.Text != "" && (item > len(view.Items) || spelt(view, t.Ref) != t.Text) {
 			typed = append(typed, t)
 		}
 	}
@@ -90,6 +120,8 @@ func (s *server) decide(ctx context.Context, d deed) (string, error) {
 	switch {
 	case word == cases.Approve && len(changes(d.view, d.form)) > 0:
 		return "", cases.Refusal("you have edited the draft, so nothing was approved: save the draft first, then approve it")
+	case word == cases.Return && len(changes(d.view, d.form)) > 0:
+		return "", cases.Refusal("you have edited the draft, so nothing was returned: save the draft first, or undo the edit")
 	case word == cases.Return && note == "":
 		return "", cases.Refusal("to return it, write a note that says what is needed")
 	}

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
 )
 
@@ -103,4 +105,29 @@ func TestTheInboxIsPagedOldestFirst(t *testing.T) {
 	}
 	s.get("manager", "/?page=x").is(200, "r01.txt", "r25.txt", "?page=2").lacks("r26.txt")
 	s.get("manager", "/?page=9").is(200, "r26.txt", "Page 2 of 2").lacks("r25.txt")
+}
+
+func TestASecondClickConfirmsAndAForwardedLinkDoesNot(t *testing.T) {
+	s := newSite(t, "expenses")
+	id := s.openCase("joiner", "receipt.txt", cafeReceipt)
+	seen := s.get("manager", "/cases/"+id).field("seen")
+	s.post("manager", "/cases/"+id+"/decide", "word", "approve", "seen", seen).to()
+	next := s.post("manager", "/cases/"+id+"/decide", "word", "approve", "seen", seen).to()
+	s.get("manager", next).is(200, "Your approval is recorded")
+	s.get("director", next).is(200).lacks("Your approval is recorded")
+	if v := s.stands(id, "approval by director"); len(v.Verdicts) != 1 {
+		t.Errorf("verdicts %+v", v.Verdicts)
+	}
+}
+
+func TestANumberIsOfferedAsItsLocaleTypesIt(t *testing.T) {
+	for locale, want := range map[string]string{"de-DE": "1,125", "en-US": "1.125"} {
+		view := desk.View{
+			Pod:  &pods.Pod{Charter: pods.Charter{Locale: locale, Job: pods.Job{Fields: []pods.Field{{Name: "hours", Type: pods.Number}}}}},
+			Case: &cases.Case{Fields: cases.Values{"hours": {Text: "1.125"}}},
+		}
+		if got := spelt(view, pods.Ref{Field: "hours"}); got != want {
+			t.Errorf("%s: %s, want %s", locale, got, want)
+		}
+	}
 }

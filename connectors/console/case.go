@@ -41,7 +41,7 @@ func (s *server) showCase(w http.ResponseWriter, r *http.Request, v viewer) erro
 	if err != nil {
 		return err
 	}
-	page := decidingPage{View: view, Me: v, Done: confirmation(r.URL.Query().Get("done"))}
+	page := decidingPage{View: view, Me: v, Done: s.confirmed(r)}
 	// The page then has no form, so that a refresh loses nothing typed.
 	if page.Refreshing = page.Done != "" && view.Status == cases.Working; page.Refreshing {
 		w.Header().Set("Refresh", "2")

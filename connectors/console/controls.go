@@ -9,6 +9,7 @@ import (
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/desk"
+	"github.com/podwright/podwright/pods/read"
 	"github.com/podwright/podwright/pods/render"
 )
 
@@ -101,7 +102,7 @@ func (p decidingPage) editors(wanted func(pods.Field, pods.Ref) bool) (sets []co
 		set := controlSet{Item: item, Ticked: p.Ticked("drop", fmt.Sprint(item))}
 		for _, f := range editable(p.View, item) {
 			ref := pods.Ref{Item: item, Field: f.Name}
-			name, value := controlName("value", ref), p.Case.Get(ref).Text
+			name, value := controlName("value", ref), spelt(p.View, ref)
 			if p.Typed.Has(name) {
 				value = p.Typed.Get(name)
 			}
@@ -114,6 +115,17 @@ func (p decidingPage) editors(wanted func(pods.Field, pods.Ref) bool) (sets []co
 		}
 	}
 	return sets
+}
+
+// spelt is a value as the pod's locale types it, since that is how it will be read back.
+func spelt(view desk.View, ref pods.Ref) string {
+	text := view.Case.Get(ref).Text
+	if f, _ := view.Pod.Field(ref.Field); f.Type == pods.Money || f.Type == pods.Number {
+		if probe, _ := read.Value(&view.Pod.Charter, pods.Field{Type: pods.Number}, "1,125"); probe == "1.125" {
+			return strings.Replace(text, ".", ",", 1)
+		}
+	}
+	return text
 }
 
 // Ticked reports whether a refused form had this box ticked.
@@ -130,7 +142,7 @@ func changes(view desk.View, form url.Values) (set []desk.Typed) {
 	for item := range len(view.Items) + 1 {
 		for _, f := range editable(view, item) {
 			ref := pods.Ref{Item: item, Field: f.Name}
-			if name := controlName("value", ref); form.Has(name) && form.Get(name) != tidy(view.Case.Get(ref).Text) {
+			if name := controlName("value", ref); form.Has(name) && form.Get(name) != tidy(spelt(view, ref)) {
 				set = append(set, desk.Typed{Ref: ref, Text: form.Get(name)})
 			}
 		}

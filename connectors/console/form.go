@@ -76,7 +76,7 @@ func (s *server) submitForm(w http.ResponseWriter, r *http.Request, v viewer) er
 		if len(ids) == 1 {
 			to = "/cases/" + ids[0]
 		}
-		http.Redirect(w, r, to+"?done=submit", http.StatusSeeOther)
+		http.Redirect(w, r, to+s.confirming(r, "submit"), http.StatusSeeOther)
 		return nil
 	}
 	page, status := newFormPage(v, name, sub.typed.Get("key"), sub.typed), http.StatusUnprocessableEntity

@@ -27,7 +27,7 @@ func (l listing) Sum(row desk.Summary) string { return withUnit(l.Me.Pod, row.Cu
 
 func (s *server) listing(r *http.Request, v viewer, q desk.Query) (l listing, err error) {
 	n, _ := strconv.Atoi(r.URL.Query().Get("page"))
-	l = listing{Me: v, Done: confirmation(r.URL.Query().Get("done"))}
+	l = listing{Me: v, Done: s.confirmed(r)}
 	q.Page, q.PerPage = max(n, 1), linesAPage
 	l.Page, err = s.Catalog.Find(r.Context(), q)
 	l.Pages = max(1, (l.Total+linesAPage-1)/linesAPage)

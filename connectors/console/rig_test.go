@@ -227,5 +227,6 @@ func (a answered) to() string {
 
 func (a answered) caseID() string {
 	a.t.Helper()
-	return strings.TrimSuffix(strings.TrimPrefix(a.to(), "/cases/"), "?done=submit")
+	id, _, _ := strings.Cut(strings.TrimPrefix(a.to(), "/cases/"), "?done=submit")
+	return id
 }

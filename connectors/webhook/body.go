@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/podwright/podwright/connectors"
@@ -19,6 +20,7 @@ type issued struct {
 	Client           string              `json:"client,omitempty"`
 	Job              string              `json:"job,omitempty"`
 	Case             string              `json:"case"`
+	Reverses         string              `json:"reverses,omitempty"`
 	Subject          string              `json:"subject,omitempty"`
 	Requester        string              `json:"requester,omitempty"`
 	RequesterName    string              `json:"requester_name,omitempty"`
@@ -63,11 +65,24 @@ func encode(m connectors.Message) ([]byte, error) {
 	}
 	file, content := m.Files[0], c.Content()
 	sum := sha256.Sum256(file.Data)
+	kind, reverses, total := "case.issued", "", c.Issue.Total
+	if c.Reverses != nil {
+		// Negated, so that a receiver which ignores the type does not pay twice.
+		kind, reverses, total = "case.reversed", c.Reverses.Case, strings.TrimSuffix("-"+total, "-")
+		for i, record := range c.Records(m.Pod) {
+			for name := range content.Items[i] {
+				content.Items[i][name] = record.Values[name]
+			}
+			for name := range content.Fields {
+				content.Fields[name] = record.Values[name]
+			}
+		}
+	}
 	return json.Marshal(issued{
-		Type: "case.issued", Timestamp: c.Issue.At.UTC(), Client: m.Pod.Client, Job: m.Pod.Job.Name, Case: c.ID, Subject: c.Subject,
+		Type: kind, Reverses: reverses, Timestamp: c.Issue.At.UTC(), Client: m.Pod.Client, Job: m.Pod.Job.Name, Case: c.ID, Subject: c.Subject,
 		Requester: c.Requester.String(), RequesterName: c.Issue.RequesterName, RequesterAddress: c.Requester.Address,
 		Fields: content.Fields, Items: append([]map[string]string{}, content.Items...),
-		Total: c.Issue.Total, Currency: c.Currency, Flags: content.Flags,
+		Total: total, Currency: c.Currency, Flags: content.Flags,
 		Approvals: approvals(c.Issue), Digest: c.Issue.Digest,
 		Ledger:   reference{ID: c.Issue.Ledger, Entry: c.Issue.Entry.N, Hash: c.Issue.Entry.Hash},
 		Document: document{Name: file.Name, Media: file.Media, SHA256: hex.EncodeToString(sum[:]), Base64: file.Data},

@@ -98,7 +98,7 @@ func (e *Endpoint) Send(ctx context.Context, m connectors.Message) (connectors.S
 	if err != nil && m.Purpose == cases.SendTask {
 		return connectors.Sent{}, e.fault(err)
 	}
-	return connectors.Sent{Answer: answer}, e.outcome(resp)
+	return connectors.Sent{Answer: string(answer)}, e.outcome(resp)
 }
 
 func (e *Endpoint) signed(ctx context.Context, id string, body []byte) (*http.Request, error) {

@@ -14,6 +14,9 @@ import (
 // inspect is the test that the checker runs so that nobody is asked in vain,
 // and that the finisher runs again because it trusts nobody.
 func (t Turn) inspect(ctx context.Context) (breaches, cases.Known, error) {
+	if t.Case.Reverses != nil { // the limits are on issuing, and none stands in the way of undoing
+		return breaches{}, cases.Known{}, nil
+	}
 	b := t.unwaivable()
 	lookup := cases.Lookup{Same: t.SameKeys()}
 	for _, s := range t.sightings() {
@@ -53,9 +56,11 @@ func (t Turn) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.Queue(k)
-	t.Address()
-	t.SetFlags(slices.Concat(t.ruleFlags(), t.sameFlags(), t.traitFlags(k), t.enteredFlags(), t.reusedFlags(k))...)
+	if c.Reverses == nil {
+		t.Queue(k)
+		t.Address()
+		t.SetFlags(slices.Concat(t.ruleFlags(), t.sameFlags(), t.traitFlags(k), t.enteredFlags(), t.reusedFlags(k))...)
+	}
 	c.Asks = b.asks
 	t.Record("checked", c.At, checked{c.Flags, b.blocks, b.asks})
 	if !t.stop(b, k) {

@@ -34,7 +34,7 @@ func (t Turn) decideToIssue(ctx context.Context) error {
 		return nil
 	}
 	t.Address()
-	if !c.Standing(t.Current).Met() {
+	if !t.Standing().Met() {
 		gate, _ := t.Pod.First(pods.Approval)
 		if c.Gate != "" {
 			gate.Name = c.Gate
@@ -42,7 +42,7 @@ func (t Turn) decideToIssue(ctx context.Context) error {
 		t.Reopen(gate.Name, "its approvals do not cover it as it stands now")
 		return nil
 	}
-	if !c.Rehearsal {
+	if !c.Rehearsal && c.Reverses == nil {
 		for _, key := range append(t.sourceKeys(), t.quotaKeys()...) {
 			if key != "" {
 				t.Claim(key, cases.Claim{Holders: append(slices.Clone(k.Claims[key].Holders), cases.Holder{Case: c.ID, At: t.Now})})
@@ -79,7 +79,7 @@ func (t Turn) document(ctx context.Context, audience render.Audience, suffix str
 	if err != nil {
 		return cases.File{}, fmt.Errorf("store the document: %w", err)
 	}
-	words := strings.FieldsFunc(strings.ToLower(t.Pod.Job.Produces), func(r rune) bool {
+	words := strings.FieldsFunc(strings.ToLower(render.Title(t.Pod, t.Case)), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	name := strings.Join(append(words[:min(len(words), 6)], t.Case.ID), "-") + suffix + ".pdf"

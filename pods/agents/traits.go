@@ -26,6 +26,9 @@ func (s sighting) differs(value string) bool {
 
 func (t Turn) sightings() []sighting {
 	c := t.Case
+	if c.Reverses != nil {
+		return nil
+	}
 	var all []sighting
 	for _, of := range slices.Sorted(maps.Keys(t.Pod.Job.Remember)) {
 		for _, name := range t.Pod.Job.Remember[of] {

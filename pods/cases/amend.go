@@ -74,7 +74,9 @@ func (s *Step) ownedBy(r *Reply) error {
 		return refuse("the case has been issued, and can no longer be changed")
 	}
 	who := c.Requester.Address
-	if person, ok := c.Requester.In(s.Current); ok {
+	if c.Reverses != nil {
+		who = s.asked()
+	} else if person, ok := c.Requester.In(s.Current); ok {
 		who = person.ID
 	} else if c.Requester == (Requester{}) {
 		who = s.asked()

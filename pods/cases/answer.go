@@ -43,6 +43,9 @@ func (s *Step) Answer(r Reply) error {
 	c.Asks = slices.DeleteFunc(c.Asks, func(a Ask) bool { return a.Field == "" })
 	if len(c.Asks) == 0 {
 		s.Follow(pods.Answered, nil)
+		if checker, _ := s.Pod.First(pods.Checker); c.Reverses != nil && c.Status == Working {
+			s.moveTo(checker.Name) // no agent reads a reversal again
+		}
 	}
 	return nil
 }

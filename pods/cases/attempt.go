@@ -74,7 +74,7 @@ func (s *Step) Attempted(was Delivery, a Attempt) {
 	switch {
 	case a.Status == Sent && d.Gate != "":
 		d.Editable = a.Editable
-	case a.Status == Queued && d.Attempts > len(retryAfter):
+	case a.Status == Queued && (d.Attempts > len(retryAfter) || c.ReversedBy != ""):
 		d.Status = Failed
 	case a.Status == Queued:
 		d.Next = s.Now.Add(max(retryAfter[d.Attempts-1], min(a.After, 24*time.Hour)))
@@ -105,7 +105,7 @@ func (d Delivery) Trouble() string {
 func (c *Case) Stuck() []Delivery {
 	return slices.DeleteFunc(slices.Clone(c.Deliveries), func(d Delivery) bool {
 		needed := d.Purpose == SendDocument || d.Purpose == SendRequest && c.Awaited(d)
-		return c.Rehearsal || !needed || d.Status == Sent || d.Status == Queued
+		return c.Rehearsal || c.ReversedBy != "" || d.Withheld || !needed || d.Status == Sent || d.Status == Queued
 	})
 }
 

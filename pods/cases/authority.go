@@ -22,8 +22,12 @@ type Standing struct {
 // Met reports whether every level that applies has its approvals.
 func (st Standing) Met() bool { return st.Level == 0 && len(st.Signatures) > 0 }
 
-// Standing works out the case's approval under p.
-func (c *Case) Standing(p *pods.Pod) Standing {
+// Standing works out the case's approval under the current version.
+func (s *Step) Standing() Standing { return s.Case.Standing(s.Current, s.Away...) }
+
+// Standing works out the case's approval under p. A stand-in's verdict uses up
+// both their own say and that of the person for whom they act.
+func (c *Case) Standing(p *pods.Pod, away ...Absence) Standing {
 	var st Standing
 	digest := c.Digest()
 	counted := map[string]bool{}
@@ -40,16 +44,18 @@ func (c *Case) Standing(p *pods.Pod) Standing {
 		}
 		have := 0
 		for _, v := range c.Verdicts {
-			at := slices.IndexFunc(seats, func(s seat) bool { return s.gave(v) })
+			at, signer := c.seatOf(p, away, seats, counted, v)
 			if at < 0 || v.Word != Approve || v.Digest != digest || counted[v.By] || have == level.Needs() {
 				continue
 			}
 			v.Level = i + 1
-			counted[v.By] = true
+			counted[v.By], counted[seats[at].ID] = true, true
 			have++
-			st.Signatures = append(st.Signatures, Signature{
-				Verdict: v, Name: seats[at].Name, Authority: seats[at].authority, Own: c.Requester.Is(seats[at].Person),
-			})
+			sig := Signature{Verdict: v, Name: signer.Name, Authority: seats[at].authority, Own: c.Requester.Is(signer)}
+			if signer.ID != seats[at].ID {
+				sig.For = seats[at].ID
+			}
+			st.Signatures = append(st.Signatures, sig)
 		}
 		if have < level.Needs() {
 			st.Level = i + 1
@@ -90,6 +96,21 @@ type seat struct {
 	authority string
 }
 
+// seatOf finds the seat that a verdict fills, or -1, and who gave it.
+func (c *Case) seatOf(p *pods.Pod, away []Absence, seats []seat, counted map[string]bool, v Verdict) (int, pods.Person) {
+	if at := slices.IndexFunc(seats, func(s seat) bool { return s.gave(v) }); at >= 0 {
+		return at, seats[at].Person
+	}
+	for at, s := range seats {
+		for _, person := range c.standIns(p, away, s.ID, v.At) {
+			if !counted[s.ID] && (seat{Person: person}).gave(v) {
+				return at, person
+			}
+		}
+	}
+	return -1, pods.Person{}
+}
+
 func (s seat) gave(v Verdict) bool {
 	return v.By == s.ID && (v.Address == "" || hasAddress(s.Person, v.Address))
 }
@@ -108,7 +129,7 @@ func (c *Case) eligible(p *pods.Pod, level pods.Level, counted map[string]bool) 
 				id = requester.Manager
 			}
 			person, ok := p.Person(id)
-			own := c.Requester.Is(person) && !p.Job.SelfApproval
+			own := c.own(p, person)
 			if ok && !own && !counted[id] && !slices.ContainsFunc(seats, func(s seat) bool { return s.ID == id }) {
 				seats = append(seats, seat{person, authority})
 			}

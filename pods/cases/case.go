@@ -50,6 +50,9 @@ type Case struct {
 	Waived   []string  `json:"waived,omitempty"` // the keys of concerns that the owner released
 	Claims   []string  `json:"claims,omitempty"` // the same_when claims that its items make now
 
+	Reverses   *Reversal `json:"reverses,omitempty"`
+	ReversedBy string    `json:"reversed_by,omitempty"`
+
 	Issue      *Issue     `json:"issue,omitempty"`
 	Document   *File      `json:"document,omitempty"`
 	Copy       *File      `json:"copy,omitempty"` // the document without what is internal, for outsiders

@@ -94,7 +94,7 @@ func (s *Step) Same() (claims map[string][]int, unknown []int) {
 
 // SameKeys lists the claims that count in the duplicate check: none for a rehearsal.
 func (s *Step) SameKeys() []string {
-	if s.Case.Rehearsal {
+	if s.Case.Rehearsal || s.Case.Reverses != nil || s.Case.ReversedBy != "" {
 		return nil
 	}
 	claims, _ := s.Same()

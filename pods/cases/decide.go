@@ -68,10 +68,10 @@ func (s *Step) Awaits(kind WaitKind, id string) error {
 	}
 	on := strings.Join(c.Wait.On, " or ")
 	if kind == ApprovalWait {
-		if slices.ContainsFunc(c.Standing(s.Current).Signatures, func(sig Signature) bool { return sig.By == id }) {
+		if slices.ContainsFunc(s.Standing().Signatures, func(sig Signature) bool { return sig.By == id || sig.For == id }) {
 			return refuse("%s has already approved, and nobody counts twice: the case waits on %s", id, on)
 		}
-		if c.Requester.Is(person) && !s.Current.Job.SelfApproval {
+		if c.own(s.Current, person) {
 			return refuse("nobody decides their own request: the case waits on %s", on)
 		}
 	}
@@ -89,6 +89,8 @@ func (c *Case) State() string {
 		return "held for " + c.Wait.On[0] + " (" + c.Reason + ")"
 	case c.Status == Working:
 		return "with the " + c.At
+	case c.ReversedBy != "":
+		return "done, and reversed by case " + c.ReversedBy
 	}
 	return string(c.Status)
 }

@@ -17,6 +17,9 @@ const StrangerKey = "outsider"
 // Address resolves the case's send_to with the current people.
 func (s *Step) Address() {
 	c := s.Case
+	if c.Reverses != nil { // it goes where the document went
+		return
+	}
 	c.Recipients = nil
 	for _, to := range s.Pod.Job.SendTo {
 		c.Recipients = append(c.Recipients, s.resolve(to.To))
@@ -82,7 +85,7 @@ func (s *Step) notify(purpose Purpose, ids ...string) {
 func (s *Step) TellRequester(purpose Purpose) {
 	c := s.Case
 	to := s.resolve(pods.Requester)
-	if c.Silent || !s.Admitted() || c.Thread == "" && (to.Outsider || purpose == SendReceipt) {
+	if c.Silent || c.Reverses != nil && c.Status != Done || !s.Admitted() || c.Thread == "" && (to.Outsider || purpose == SendReceipt) {
 		return
 	}
 	d := Delivery{Recipient: to, Purpose: purpose}
@@ -114,6 +117,8 @@ func (s *Step) Send(d Delivery) {
 	switch {
 	case c.Rehearsal:
 		d.Detail = "a rehearsal reaches nobody"
+	case s.withheld(d) != "":
+		d.Detail, d.Withheld = s.withheld(d), true
 	case d.System == "":
 		d.Detail = "the pod has no system that reaches " + d.To
 	case d.Address == "" && !isSystem:
@@ -124,6 +129,9 @@ func (s *Step) Send(d Delivery) {
 	c.Deliveries = append(c.Deliveries, d)
 	if d.Purpose == SendDocument || d.Status != Queued {
 		s.Record("delivery", c.At, d)
+	}
+	if d.Detail == byHand && d.Item <= 1 {
+		s.Alert(fmt.Sprintf("Case %s is reversed. In %s, %s.", c.Reverses.Case, d.To, byHand))
 	}
 }
 
@@ -178,6 +186,7 @@ const keptNotices = 20
 // are overwritten where they were, and old notices make way; the ledger has them all.
 func (s *Step) Tidy() {
 	c := s.Case
+	s.wakeForAbsences()
 	var stale []Delivery
 	c.Deliveries = slices.DeleteFunc(c.Deliveries, func(d Delivery) bool {
 		closed := d.Gate != "" && !c.Awaited(d)

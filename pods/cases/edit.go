@@ -12,6 +12,9 @@ import (
 // edit makes the changes of an answer or an amendment.
 func (s *Step) edit(r *Reply) error {
 	c := s.Case
+	if c.Reverses != nil && !r.empty() {
+		return refuse("a reversal keeps the values of the case that it undoes: reply with a note, or withdraw it")
+	}
 	for i := range r.Set {
 		set := &r.Set[i]
 		var err error

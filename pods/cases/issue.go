@@ -4,7 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
+	"github.com/shopspring/decimal"
+
+	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
 )
 
@@ -29,7 +34,7 @@ func (s *Step) Reopen(member, why string) {
 // out now. The document is published in a later step.
 func (s *Step) Issue() error {
 	c := s.Case
-	st := c.Standing(s.Current)
+	st := s.Standing()
 	if !st.Met() || c.Issue != nil {
 		return fmt.Errorf("case %s cannot be issued: it lacks its approvals or was issued before", c.ID)
 	}
@@ -41,7 +46,7 @@ func (s *Step) Issue() error {
 	}
 	s.Record(kindIssued, c.At, issued{c.Content(), c.Issue.Digest, c.Issue.Total, st.Signatures})
 	if !c.Rehearsal && s.Current.Backend == pods.NoBackend {
-		s.Records = c.records()
+		s.Records = c.Records(s.Pod)
 	}
 	s.moveTo(c.At)
 	return nil
@@ -54,7 +59,14 @@ type issued struct {
 	Signatures []Signature `json:"signatures"`
 }
 
-func (c *Case) records() []Record {
+// Issuing reports whether this step is the decision to issue.
+func (s *Step) Issuing() bool {
+	return slices.ContainsFunc(s.Events, func(ev ledger.Event) bool { return ev.Kind == kindIssued })
+}
+
+// Records gives an issued case's items as the books take them. A reversal's
+// sums are negated, so that the two cases add up to nothing.
+func (c *Case) Records(p *pods.Pod) []Record {
 	var by []string
 	for _, sig := range c.Issue.Signatures {
 		by = append(by, sig.By)
@@ -63,12 +75,27 @@ func (c *Case) records() []Record {
 	for i, item := range c.Items {
 		values := c.Fields.Texts()
 		maps.Copy(values, item.Values.Texts())
+		reverses := ""
+		if c.Reverses != nil {
+			reverses = c.Reverses.Case
+			negate(p, values)
+		}
 		records[i] = Record{
-			Case: c.ID, Item: i + 1, Issued: c.Issue.At, Requester: c.Requester.String(),
+			Reverses: reverses,
+			Case:     c.ID, Item: i + 1, Issued: c.Issue.At, Requester: c.Requester.String(),
 			ApprovedBy: by, Currency: c.Currency, Values: values,
 		}
 	}
 	return records
+}
+
+func negate(p *pods.Pod, values map[string]string) {
+	for name, text := range values {
+		f, _ := p.Field(name)
+		if d, err := decimal.NewFromString(text); err == nil && !d.IsZero() && (f.Type == pods.Money || name == p.Job.Total) {
+			values[name] = strings.TrimPrefix("-"+text, "--")
+		}
+	}
 }
 
 // Publish ends the case with its stored document, and its copy for outsiders if

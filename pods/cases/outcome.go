@@ -51,6 +51,7 @@ type Signature struct {
 	Verdict
 	Name      string `json:"name"`
 	Authority string `json:"authority"`     // by, else or owner: how the level came to this person
+	For       string `json:"for,omitempty"` // for a stand-in, the id of whoever had that authority
 	Own       bool   `json:"own,omitempty"` // the approver is the requester
 }
 
@@ -81,6 +82,8 @@ type Delivery struct {
 	// Entry is a document's place in send_to, and Item the item that a tool is called for. Both count from 1.
 	Entry int `json:"entry,omitempty"`
 	Item  int `json:"item,omitempty"`
+
+	Withheld bool `json:"withheld,omitempty"` // it is never to be sent
 
 	Attempts int       `json:"attempts,omitempty"`
 	Next     time.Time `json:"next,omitzero"` // when a queued delivery is tried
@@ -145,6 +148,7 @@ type Record struct {
 	Item       int               `json:"item"`
 	Issued     time.Time         `json:"issued"`
 	Requester  string            `json:"requester"`
+	Reverses   string            `json:"reverses,omitempty"` // the case that it undoes; its sums are negated
 	ApprovedBy []string          `json:"approved_by"`
 	Currency   string            `json:"currency,omitempty"`
 	Values     map[string]string `json:"values"` // the case's fields and the item's

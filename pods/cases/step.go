@@ -19,6 +19,7 @@ type Step struct {
 	Pod, Current *pods.Pod
 	Now          time.Time
 	ClaimKey     []byte
+	Away         []Absence
 	// Heard, if set, is the time by which expiry is judged: a reply that came in
 	// time counts, however late it is read.
 	Heard time.Time

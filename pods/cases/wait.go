@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func (s *Step) OpenGate() {
 	if s.Member().Role == pods.Approval {
 		s.Case.Gate = s.Case.At
 		// Approvals that used up the people of a later level would strand the case.
-		if st := s.Case.Standing(s.Current); st.Short != "" && len(st.Signatures) > 0 {
+		if st := s.Standing(); st.Short != "" && len(st.Signatures) > 0 {
 			s.Case.Round++
 		}
 		s.seekApproval()
@@ -52,7 +53,7 @@ func (s *Step) Review() {
 			s.ask()
 		}
 	case HoldWait:
-		if w.On[0] != s.Current.Owner().ID {
+		if !slices.Equal(w.On, s.holders()) {
 			s.hold(c.Reason, w.Resume, w.Waiver)
 		}
 	}
@@ -62,6 +63,13 @@ func (s *Step) Review() {
 		s.Record("reminded", s.supervisor(), w)
 		s.notify(SendReminder, w.On...)
 	}
+	if c.Wait == w && s.Heard.IsZero() {
+		c.Due = cmp.Or(w.Remind, w.Expires) // whatever brought it forward has been dealt with
+	}
+	if c.Wait == w && w.Kind != MemberWait {
+		s.tellSuccessors()
+	}
+	s.wakeForAbsences()
 }
 
 // Expiring reports whether the case's gate has run out of time.
@@ -82,7 +90,10 @@ func (s *Step) seekApproval() {
 		c.Round++
 		digest = c.Digest()
 	}
-	st := c.Standing(s.Current)
+	st := s.Standing()
+	st.On = s.withStandIns(st.On, func(id string) bool {
+		return slices.ContainsFunc(st.Signatures, func(sig Signature) bool { return sig.By == id || sig.For == id })
+	})
 	w := c.Wait
 	switch {
 	case st.Short != "" && len(st.Signatures) > 0:
@@ -128,6 +139,10 @@ type asked struct {
 
 // asked is who gets the case's questions.
 func (s *Step) asked() string {
+	if r := s.Case.Reverses; r != nil {
+		person, _ := r.By.In(s.Current)
+		return cmp.Or(person.ID, s.Current.Owner().ID)
+	}
 	if person, ok := s.Current.Person(s.Current.Job.Ask); ok {
 		return person.ID
 	}
@@ -167,7 +182,7 @@ func (s *Step) HoldFor(concern Concern) { s.hold(concern.Text, s.Case.At, &conce
 func (s *Step) hold(reason, resume string, waiver *Concern) {
 	c := s.Case
 	c.Status, c.Reason, c.Due = Held, reason, time.Time{}
-	c.Wait = &Wait{Kind: HoldWait, On: []string{s.Current.Owner().ID}, Since: s.Now, Resume: resume, Waiver: waiver}
+	c.Wait = &Wait{Kind: HoldWait, On: s.holders(), Since: s.Now, Resume: resume, Waiver: waiver}
 	s.Record("held", s.supervisor(), stopped{At: c.At, Reason: reason})
 	s.notify(SendRequest, c.Wait.On...)
 }

@@ -20,7 +20,7 @@ func mayKnow(p *pods.Pod, c *cases.Case, person pods.Person, address string) boo
 		return address != "" && strings.EqualFold(address, c.Requester.Address)
 	}
 	requester, _ := c.Requester.In(p)
-	return person.Owner || person.ID == requester.ID || person.ID == p.Job.Ask ||
+	return person.Owner || c.Reverses != nil && c.Reverses.By.Is(person) || person.ID == requester.ID || person.ID == p.Job.Ask ||
 		c.Wait != nil && slices.Contains(c.Wait.On, person.ID) ||
 		slices.ContainsFunc(c.Verdicts, func(v cases.Verdict) bool { return v.By == person.ID && v.Address == person.Email }) ||
 		c.Issue != nil && slices.ContainsFunc(c.Recipients, func(r cases.Recipient) bool { return r.To == person.ID && r.Address == person.Email })

@@ -57,7 +57,11 @@ func (c *Catalog) card(ctx context.Context, cs *cases.Case) (*card, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts := []string{cs.ID, cs.Requester.String(), cs.Total(p), cs.Subject, searchable(cs)}
+	total := cs.Total(p)
+	if cs.Reverses != nil && total != "" {
+		total = "-" + total
+	}
+	parts := []string{cs.ID, cs.Requester.String(), total, cs.Subject, searchable(cs)}
 	for i, part := range parts {
 		parts[i] = strings.ReplaceAll(part, gap, " ")
 	}

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -23,6 +24,9 @@ const (
 func (d *Desk) Reserve(ctx context.Context, p *pods.Pod, want cases.Use) (granted cases.Use, settle func(cases.Use) error, err error) {
 	id := newID()
 	for {
+		if paused, err := d.Paused(ctx); paused || err != nil {
+			return granted, nil, cmp.Or(err, ErrPaused)
+		}
 		now := d.Now()
 		key := "spent/" + now.In(p.Location()).Format(time.DateOnly)
 		var met error

@@ -23,6 +23,8 @@ type View struct {
 	Subject    string              `json:"subject"`
 	Opened     time.Time           `json:"opened"`
 	Rehearsal  bool                `json:"rehearsal"`
+	Reverses   string              `json:"reverses,omitempty"`
+	ReversedBy string              `json:"reversed_by,omitempty"`
 	Round      int                 `json:"round"`
 	Digest     string              `json:"digest"`
 	Fields     map[string]string   `json:"fields"`
@@ -73,6 +75,9 @@ func NewView(p *pods.Pod, c *cases.Case) View {
 		Flags: orEmpty(content.Flags), Verdicts: orEmpty(c.Verdicts), Notes: orEmpty(c.Notes), Files: orEmpty(c.Files),
 		Document: c.Document, Copy: c.Copy, Case: c, Pod: p, State: stateOf(c),
 		Sources: []Sourced{}, Deliveries: []cases.Delivery{}, Notices: []cases.Delivery{},
+	}
+	if v.ReversedBy = c.ReversedBy; c.Reverses != nil {
+		v.Reverses = c.Reverses.Case
 	}
 	for _, f := range p.AllFields() {
 		for _, ref := range c.Refs(f) {

@@ -18,6 +18,8 @@ var ErrNoCase = errors.New("no such case")
 // Work is a case taken from the store, with the revisions that fence its next step.
 type Work struct {
 	*cases.Step
+	Paused bool
+
 	desk *Desk
 	rev  int64
 	seen *seen
@@ -49,9 +51,13 @@ func (d *Desk) Load(ctx context.Context, id string) (*Work, error) {
 }
 
 // Refresh gives the next step the time and the running version.
-func (w *Work) Refresh(ctx context.Context) (err error) {
-	w.Current, err = w.desk.Running(ctx)
-	w.Now = w.desk.Now()
+func (w *Work) Refresh(ctx context.Context) error {
+	current, err := store.Currents.Get(ctx, w.desk.Store, store.CurrentKey)
+	if err != nil {
+		return err
+	}
+	w.Now, w.Away, w.Paused = w.desk.Now(), absences(current.Value), current.Value.Paused
+	w.Current, err = w.desk.Version(ctx, current.Value.Version)
 	return err
 }
 
@@ -92,7 +98,16 @@ func look[T any](ctx context.Context, s store.Store, t store.Table[T], keys []st
 }
 
 // Save commits the step. After an error the work is to be loaded afresh.
-func (w *Work) Save(ctx context.Context) error { return w.desk.save(ctx, w) }
+func (w *Work) Save(ctx context.Context) error {
+	undone, err := w.undone(ctx)
+	switch {
+	case err != nil:
+		return err
+	case undone != nil:
+		return w.desk.save(ctx, w, undone)
+	}
+	return w.desk.save(ctx, w)
+}
 
 // save commits the steps of several cases, which share what they have seen, as one.
 func (d *Desk) save(ctx context.Context, works ...*Work) error {
@@ -156,7 +171,8 @@ func (d *Desk) actAt(ctx context.Context, id string, heard time.Time, do func(*W
 			return err
 		}
 		w.Heard = heard
-		if w.Review(); len(w.Events) > 0 {
+		due := w.Case.Due
+		if w.Review(); len(w.Events) > 0 || !w.Case.Due.Equal(due) {
 			if err := w.Save(ctx); err != nil {
 				return err
 			}

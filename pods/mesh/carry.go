@@ -28,6 +28,8 @@ func (m *Mesh) carry(ctx context.Context, id string) error {
 	w, err := m.Desk.Load(ctx, id)
 	for heard := false; err == nil && due(w.Case.NextDue(), w.Now); {
 		switch {
+		case w.Paused:
+			return desk.ErrPaused
 		case !due(w.Case.Due, w.Now):
 			w, err = m.deliver(ctx, w)
 		case w.Expiring() && !heard:
@@ -54,7 +56,7 @@ func (m *Mesh) stepOrFail(ctx context.Context, w *desk.Work) error {
 	at := w.Case.At
 	err := m.step(ctx, w)
 	// A store that is away is no fault of the case, which stays due.
-	if err == nil || errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
+	if err == nil || errors.Is(err, desk.ErrPaused) || errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
 		return err
 	}
 	return errors.Join(err, m.fail(ctx, w.Case.ID, at, err))
@@ -75,7 +77,7 @@ func (m *Mesh) step(ctx context.Context, w *desk.Work) (err error) {
 	} else if err := m.turn(w).Take(ctx); err != nil {
 		return err
 	}
-	if len(w.Events) == 0 {
+	if len(w.Events) == 0 && due(w.Case.Due, w.Now) {
 		return errors.New("internal error: the case was due, and its step did nothing")
 	}
 	events := w.Events
@@ -101,4 +103,13 @@ func (m *Mesh) fail(ctx context.Context, id, at string, cause error) error {
 	}
 	w.Fail(cause)
 	return w.Save(ctx)
+}
+
+// awaitResume parks a worker, so that a paused pod's due cases are not read over and over.
+func (m *Mesh) awaitResume(ctx context.Context) {
+	for pause(ctx, time.Second) {
+		if paused, err := m.Desk.Paused(ctx); !paused || err != nil {
+			return
+		}
+	}
 }

@@ -155,7 +155,7 @@ func (m *Mesh) send(ctx context.Context, p *pods.Pod, d cases.Delivery, msg conn
 		}
 		sent, err := link.Sender.Send(ctx, out)
 		if err == nil {
-			return cases.Attempt{Status: cases.Sent, System: link.Name, Editable: sent.Editable, Ref: sent.Ref, Answer: sent.Answer}
+			return cases.Attempt{Status: cases.Sent, System: link.Name, Editable: sent.Editable, Ref: sent.Ref, Answer: []byte(sent.Answer)}
 		}
 		if i == 0 {
 			a = failure(err)
@@ -200,7 +200,7 @@ func (m *Mesh) message(ctx context.Context, w *desk.Work, d cases.Delivery) (con
 	case d.Purpose == cases.SendDocument && d.System == d.To:
 		msg.Case, msg.Pod, msg.Call, msg.Item = c, w.Pod, w.Pod.Job.SendTo[d.Entry-1], d.Item
 		shelf, files = store.Documents, []cases.File{*c.Document}
-	case d.Purpose == cases.SendDocument && w.Pod.Job.Message != "":
+	case d.Purpose == cases.SendDocument && w.Pod.Job.Message != "" && c.Reverses == nil:
 	case d.Purpose == cases.SendDocument && d.Outsider:
 		shelf, files = store.Documents, []cases.File{*c.Copy}
 	case d.Purpose == cases.SendDocument:

@@ -50,7 +50,9 @@ func (m *Mesh) Run(ctx context.Context) error {
 		defer stop()
 		supervisor.Go(func() { m.supervise(ctx) })
 		return m.Desk.Store.Wake(ctx, workers, func(ctx context.Context, id string) {
-			if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil {
+			if err := m.Carry(ctx, id); errors.Is(err, desk.ErrPaused) {
+				m.awaitResume(ctx)
+			} else if err != nil && ctx.Err() == nil {
 				m.Log.Error("step failed", "case", id, "error", err)
 			}
 		})
@@ -73,6 +75,10 @@ func (m *Mesh) UntilIdle(ctx context.Context) error {
 		errs := []error{m.drain(ctx, w, false)}
 		failed := map[string]bool{}
 		for {
+			if paused, err := m.Desk.Paused(ctx); paused || err != nil {
+				m.Log.Warn("the pod is paused, so requests are stored and nothing more is done")
+				return errors.Join(append(errs, err)...)
+			}
 			due, err := m.dueCases(ctx, failed)
 			if err != nil || len(due) == 0 {
 				return errors.Join(append(errs, err, m.sendNotices(ctx, p))...)
@@ -81,7 +87,7 @@ func (m *Mesh) UntilIdle(ctx context.Context) error {
 			g.SetLimit(workers)
 			for _, id := range due {
 				g.Go(func() error {
-					if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil {
+					if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil && !errors.Is(err, desk.ErrPaused) {
 						mu.Lock()
 						defer mu.Unlock()
 						failed[id], errs = true, append(errs, fmt.Errorf("case %s: %w", id, err))

@@ -128,6 +128,9 @@ func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
 		if row.Value.Next.After(m.Desk.Now()) {
 			continue
 		}
+		if paused, err := m.Desk.Paused(ctx); paused || err != nil {
+			return err
+		}
 		// Taking the notice first keeps two daemons from both sending it.
 		n := row.Value
 		n.Attempts++

@@ -33,6 +33,10 @@ func (d *document) approvals() {
 	d.section("Approvals")
 	for _, s := range d.c.Issue.Signatures {
 		who := Line(cmp.Or(s.Name, s.By)) + ", " + authority(s.Authority)
+		if s.For != "" {
+			person, _ := d.pod.Person(s.For)
+			who += ", standing in for " + Line(cmp.Or(person.Name, s.For))
+		}
 		if s.Own {
 			who += ", on their own request"
 		}

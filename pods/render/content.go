@@ -55,9 +55,12 @@ func (d *document) compose(a Audience) {
 
 func (d *document) masthead() {
 	d.add(row{cells: []cell{d.client.cell(Line(d.pod.Client), d.width())}})
-	d.add(row{cells: []cell{d.title.cell(Line(d.pod.Job.Produces), d.width())}, pad: 4, under: d.bar})
+	d.add(row{cells: []cell{d.title.cell(Line(Title(d.pod, d.c)), d.width())}, pad: 4, under: d.bar})
 	d.add(row{pad: 4})
 	d.pair("Case", d.c.ID)
+	if d.c.Reverses != nil {
+		d.pair("Reverses", "Case "+d.c.Reverses.Case+". What is listed below is undone.")
+	}
 	name, address := d.c.Issue.RequesterName, d.c.Requester.Address
 	if name != "" && address != "" && name != address {
 		name += " (" + address + ")"

@@ -47,8 +47,17 @@ func Letter(p, current *pods.Pod, c *cases.Case, d cases.Delivery) cases.Letter 
 	}
 }
 
+// Title is what the case's document is called.
+func Title(p *pods.Pod, c *cases.Case) string {
+	title := cmp.Or(p.Job.Produces, "Case")
+	if c.Reverses != nil {
+		return "Reversal: " + title
+	}
+	return title
+}
+
 // title names the case without anything that came from outside.
-func (w writer) title() string { return Line(cmp.Or(w.pod.Job.Produces, "Case")) + " " + w.c.ID }
+func (w writer) title() string { return Line(Title(w.pod, w.c)) + " " + w.c.ID }
 
 // subject leaves the case's own out for an outsider, as their PDF does.
 func (w writer) subject(state string) string {
@@ -150,7 +159,7 @@ func (w writer) outcome() cases.Letter {
 }
 
 func (w writer) cover(to cases.Recipient) cases.Letter {
-	if f, ok := w.pod.Field(w.pod.Job.Message); ok {
+	if f, ok := w.pod.Field(w.pod.Job.Message); ok && w.c.Reverses == nil {
 		var texts []string
 		for _, ref := range w.c.Refs(f) {
 			texts = append(texts, w.c.Get(ref).Text)
@@ -161,6 +170,9 @@ func (w writer) cover(to cases.Recipient) cases.Letter {
 		Subject:  w.subject(""),
 		Lead:     w.title() + " from " + Line(w.current.Client) + " is attached.",
 		Sections: w.summary(),
+	}
+	if w.c.Reverses != nil {
+		l.Lead += " It undoes case " + w.c.Reverses.Case + ", which was sent to you before."
 	}
 	if !w.outsider {
 		l.Sections = append(l.Sections, section("Approved by", w.approvers()...)...)

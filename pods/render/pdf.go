@@ -122,7 +122,7 @@ func (d *document) draw() *fpdf.Fpdf {
 
 // describe sets the metadata, which holds nothing that an outsider may not see.
 func (d *document) describe(pdf *fpdf.Fpdf) {
-	title := d.pod.Job.Produces + " " + d.c.ID
+	title := Title(d.pod, d.c) + " " + d.c.ID
 	if d.c.Rehearsal {
 		title = "REHEARSAL: " + title
 	}

@@ -65,7 +65,8 @@ func New(t testing.TB, members ...string) *Server {
 	mux.HandleFunc("GET /socket", s.serveSocket)
 	mux.HandleFunc("GET /files/{id}", s.serveFile)
 	mux.HandleFunc("POST /files/{id}", s.serveUpload)
-	s.web = httptest.NewServer(mux)
+	s.web = httptest.NewUnstartedServer(mux)
+	s.web.Start()
 	t.Cleanup(func() { s.Down(true); s.web.Close() })
 	for _, address := range members {
 		s.SetUser(address, Member)
