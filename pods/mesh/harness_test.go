@@ -59,18 +59,26 @@ func newRig(t *testing.T, starter string, edits ...string) *rig {
 	notary := archive.NewNotary(st, filepath.Join(dir, "keys"))
 	r.mesh = &mesh.Mesh{Desk: r.desk, Notary: notary, Log: slog.New(slog.NewTextHandler(r.log, nil))}
 
-	answers, err := intake.Starter(starter)
-	r.must(err)
-	r.files, err = intake.StarterFiles(starter)
-	r.must(err)
-	delete(r.files, intake.FileName)
-	r.files["pod.yaml"], err = intake.Cast(answers)
-	r.must(err)
-	maps.Copy(r.files, intake.Skills(answers))
-	_, err = notary.Found(r.ctx)
+	if castStarters[starter] == nil {
+		castStarters[starter] = r.cast(starter)
+	}
+	r.files = maps.Clone(castStarters[starter])
+	_, err := notary.Found(r.ctx)
 	r.must(err)
 	r.apply(edits...)
 	return r
+}
+
+func (r *rig) cast(starter string) pods.Files {
+	answers, err := intake.Starter(starter)
+	r.must(err)
+	files, err := intake.StarterFiles(starter)
+	r.must(err)
+	delete(files, intake.FileName)
+	files["pod.yaml"], err = intake.Cast(answers)
+	r.must(err)
+	maps.Copy(files, intake.Skills(answers))
+	return files
 }
 
 func (r *rig) must(err error) {
@@ -280,6 +288,10 @@ func (f faultyFiles) Put(ctx context.Context, shelf store.Shelf, data []byte) (s
 		f.documents.Add(1)
 	}
 	return f.files.Put(ctx, shelf, data)
+}
+
+func (f faultyFiles) Delete(ctx context.Context, shelf store.Shelf, hash string) error {
+	return f.files.Delete(ctx, shelf, hash)
 }
 
 func (f faultyFiles) Get(ctx context.Context, shelf store.Shelf, hash string) ([]byte, error) {

@@ -1,7 +1,6 @@
 package mesh_test
 
 import (
-	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/provision/provisiontest"
 	"github.com/podwright/podwright/sql/pgtest"
 	"github.com/podwright/podwright/store"
@@ -21,6 +21,13 @@ import (
 var (
 	stores    = flag.String("stores", "dev,supabase", "the stores on which every test runs")
 	storeKind string
+
+	// Provisioning and casting are done once, since they would take most of every test's time.
+	provisioned struct {
+		db  *pgtest.DB
+		url string
+	}
+	castStarters = map[string]pods.Files{}
 )
 
 // TestMain runs the whole package once on each store.
@@ -49,8 +56,13 @@ func openStore(t *testing.T, dir string) (store.Store, store.Files) {
 		}
 		return st, st.Files()
 	}
-	db, name := pgtest.Project(t), "p"+strings.ToLower(rand.Text()[:10])
-	url := provisiontest.Pod(t, db, name)
+	const name = "rig"
+	if provisioned.db == nil {
+		provisioned.db = pgtest.Template(t)
+		provisioned.url = provisiontest.Pod(t, provisioned.db, name)
+	}
+	db := provisioned.db.Copy(t)
+	url := strings.Replace(provisioned.url, provisioned.db.Name, db.Name, 1)
 	storage := storagetest.New(t, db)
 	files, err := supabase.NewFiles(storage.URL, storage.ServiceKey, name)
 	if err != nil {

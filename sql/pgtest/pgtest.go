@@ -37,6 +37,7 @@ func Stop() {
 
 // A DB is a database as a new Supabase project has it.
 type DB struct {
+	Name     string
 	AdminURL string // as postgres, who is no superuser
 	SuperURL string // as supabase_admin, who is one
 
@@ -49,12 +50,31 @@ type DB struct {
 // Roles belong to the server, so tests that create one each need their own name.
 func Project(t testing.TB) *DB {
 	t.Helper()
+	return (&DB{Name: "postgres"}).Copy(t)
+}
+
+// Template is Project for a database that outlives its test, to be prepared
+// once and then copied.
+func Template(t testing.TB) *DB {
+	t.Helper()
+	return create(t, "postgres")
+}
+
+// Copy returns a fresh database with the contents of db, to which nobody may be connected.
+func (db *DB) Copy(t testing.TB) *DB {
+	t.Helper()
+	made := create(t, db.Name)
+	t.Cleanup(func() { must(t, made.cluster.exec("template1", "drop database "+made.Name+" with (force)")) })
+	return made
+}
+
+func create(t testing.TB, template string) *DB {
+	t.Helper()
 	c, err := sharedCluster()
 	must(t, err)
 	name := "project_" + strings.ToLower(rand.Text()[:12])
-	must(t, c.exec("template1", "create database "+name+" template postgres owner postgres"))
-	t.Cleanup(func() { must(t, c.exec("template1", "drop database "+name+" with (force)")) })
-	return &DB{AdminURL: c.url(admin, name), SuperURL: c.url(super, name), t: t, cluster: c}
+	must(t, c.exec("template1", "create database "+name+" template "+template+" owner postgres"))
+	return &DB{Name: name, AdminURL: c.url(admin, name), SuperURL: c.url(super, name), t: t, cluster: c}
 }
 
 // Own returns the database postgres on a server of its own, with fsync on.
@@ -63,7 +83,7 @@ func Own(t testing.TB) *DB {
 	c, err := newCluster("on")
 	must(t, err)
 	t.Cleanup(c.remove)
-	return &DB{AdminURL: c.url(admin, "postgres"), SuperURL: c.url(super, "postgres"), t: t, cluster: c, own: true}
+	return &DB{Name: "postgres", AdminURL: c.url(admin, "postgres"), SuperURL: c.url(super, "postgres"), t: t, cluster: c, own: true}
 }
 
 // Stop shuts down a server from Own, ending its sessions.
