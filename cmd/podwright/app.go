@@ -64,10 +64,12 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return withHint(err, "%s --help", cmd.CommandPath()) })
 	root.AddCommand(
 		a.demoCommand(), a.intakeCommand(), a.checkCommand(), a.explainCommand(), a.runCommand(), a.applyCommand(),
+		a.versionsCommand(), a.schemaCommand(),
 		a.submitCommand(), a.casesCommand(), a.answerCommand(), a.amendCommand(), a.withdrawCommand(),
 		a.connectCommand(), a.doctorCommand(), a.tryCommand(), a.evalCommand(),
-		a.decideCommand(), a.ledgerCommand(), a.provisionCommand(), a.resendCommand(), a.loginCommand(),
+		a.decideCommand(), a.ledgerCommand(), a.evidenceCommand(), a.provisionCommand(), a.resendCommand(), a.loginCommand(), a.statusCommand(),
 		a.reverseCommand(), a.awayCommand(), a.pauseCommand(true), a.pauseCommand(false), a.migrateCommand(),
+		a.backupCommand(), a.restoreCommand(), a.eraseCommand(),
 	)
 	return root
 }

@@ -14,11 +14,10 @@ import (
 )
 
 // serveConsole serves the console, and whatever else is in routes, until ctx ends.
-func (a *app) serveConsole(ctx context.Context, f *folder, m *mesh.Mesh, l net.Listener, routes *http.ServeMux) error {
+func (a *app) serveConsole(ctx context.Context, f *folder, m *mesh.Mesh, catalog *desk.Catalog, l net.Listener, routes *http.ServeMux) error {
 	if err := replaceFile(a.path(addressFile), []byte("http://"+l.Addr().String()), 0o600); err != nil {
 		return err
 	}
-	catalog := desk.NewCatalog(f.Desk)
 	routes.Handle("/", console.New(console.Options{
 		Desk: f.Desk, Catalog: catalog, PublicURL: m.PublicURL, Addr: l.Addr().String(), Log: m.Log, Store: f.backend.kind,
 		Health: func(ctx context.Context) []console.Part { return health(ctx, f, m) },

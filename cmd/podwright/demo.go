@@ -93,7 +93,7 @@ func (a *app) demo(ctx context.Context, f *folder) error {
 	a.say("\nTo decide in a browser, open this and type the code %s:\n%s", invitation.Code, invitation.URL("http://"+l.Addr().String(), "/cases/"+v.ID))
 	g, ctx := errgroup.WithContext(ctx)
 	ctx, stop := context.WithCancel(ctx)
-	g.Go(func() error { return a.serveConsole(ctx, f, m, l, http.NewServeMux()) })
+	g.Go(func() error { return a.serveConsole(ctx, f, m, desk.NewCatalog(f.Desk), l, http.NewServeMux()) })
 	g.Go(func() error {
 		defer stop()
 		return a.decideDemo(ctx, f, m, v)

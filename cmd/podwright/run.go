@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"time"
 
@@ -13,12 +14,15 @@ import (
 
 	"github.com/podwright/podwright/connectors/mail"
 	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/pods/mesh"
 )
 
 type runOptions struct {
-	untilIdle        bool
-	listen, backfill string
+	untilIdle           bool
+	listen, backfill    string
+	metrics             string
+	logFormat, logLevel string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -26,19 +30,33 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run", Short: "Run the pod", Args: takes(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, _, err := a.checked(); err != nil {
-				return err
-			}
-			return a.writing(cmd.Context(), func(f *folder) error { return a.run(cmd.Context(), f, o) })
+			return a.logging(o.logFormat, o.logLevel, func(log *slog.Logger) error {
+				if _, _, err := a.checked(); err != nil {
+					return err
+				}
+				if !o.untilIdle {
+					unmark, err := a.markDaemon(cmd.Context())
+					if err != nil {
+						return err
+					}
+					defer unmark()
+					return a.daemon(cmd.Context(), func(ctx context.Context, f *folder) error { return a.run(ctx, f, o, log) })
+				}
+				return a.writing(cmd.Context(), func(f *folder) error { return a.run(cmd.Context(), f, o, log) })
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&o.untilIdle, "until-idle", false, "take in what has arrived, do all that is due, then exit")
 	cmd.Flags().StringVar(&o.listen, "listen", "", "the `ADDR` to serve on; the default is "+defaultListen)
 	cmd.Flags().StringVar(&o.backfill, "backfill", "", "first take in older mail, from this `DATE` on")
+	cmd.Flags().StringVar(&o.metrics, "metrics", "", "serve Prometheus metrics at /metrics on this `ADDR`")
+	cmd.Flags().StringVar(&o.logFormat, "log-format", "", "the log's `FORMAT`: text, the default, or json")
+	cmd.Flags().StringVar(&o.logLevel, "log-level", "", "the least `LEVEL` to log: debug, info, warn or error; the default is info")
+	cmd.MarkFlagsMutuallyExclusive("until-idle", "metrics")
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
+func (a *app) run(ctx context.Context, f *folder, o runOptions, log *slog.Logger) error {
 	release, err := f.backend.attend()
 	if err != nil {
 		return err
@@ -48,8 +66,7 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
 	if err != nil {
 		return err
 	}
-	log := slog.New(slog.NewTextHandler(a.err, nil))
-	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log)}
+	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log), Drain: drainWithin, Halt: errBroken}
 	defer m.Close()
 	m.PublicURL = publicURL(f.settings)
 	triggers := &hooks{app: a, mesh: m}
@@ -75,17 +92,35 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions) error {
 	if o.untilIdle {
 		return m.UntilIdle(ctx)
 	}
+	return a.runAndServe(ctx, f, p, m, triggers, o)
+}
+
+// runAndServe serves and carries until ctx ends, and then lets what is under way finish.
+func (a *app) runAndServe(ctx context.Context, f *folder, p *pods.Pod, m *mesh.Mesh, triggers http.Handler, o runOptions) error {
 	l, err := listen(o.listen, f.settings)
 	if err != nil {
 		return err
+	}
+	catalog := desk.NewCatalog(f.Desk)
+	g, running := errgroup.WithContext(ctx)
+	if o.metrics != "" {
+		scraped, err := net.Listen("tcp", o.metrics)
+		if err != nil {
+			return withHint(fmt.Errorf("--metrics: %w", err), "a free HOST:PORT, such as 127.0.0.1:9464")
+		}
+		metrics := measure(f, m, catalog)
+		g.Go(func() error { return serve(running, scraped, metrics, m.Log) })
+		a.say("Metrics are at http://%s/metrics", scraped.Addr())
 	}
 	a.say("Listening on http://%s", l.Addr())
 	a.say("  To sign in to the console there: %s", a.command("login "+p.Owner().ID))
 	routes := http.NewServeMux()
 	routes.Handle("/hooks/{name}", triggers)
-	g, ctx := errgroup.WithContext(ctx)
-	g.Go(func() error { return a.serveConsole(ctx, f, m, l, routes) })
-	g.Go(func() error { return m.Run(ctx) })
+	g.Go(func() error { return a.serveConsole(running, f, m, catalog, l, routes) })
+	g.Go(func() error { return m.Run(running) })
+	if <-running.Done(); ctx.Err() != nil && !errors.Is(context.Cause(ctx), errBroken) {
+		m.Log.Info("stopping once the work under way is done; a second signal stops at once", "within", drainWithin.String())
+	}
 	return g.Wait()
 }
 

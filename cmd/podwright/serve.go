@@ -23,6 +23,8 @@ import (
 const (
 	defaultListen = "127.0.0.1:8787"
 	publicSetting = "PODWRIGHT_PUBLIC_URL"
+	// drainWithin is how long work under way may go on after a signal to stop.
+	drainWithin = 45 * time.Second
 )
 
 // listen takes the daemon's address. A second pod on one machine gets a free
@@ -58,7 +60,7 @@ func serve(ctx context.Context, l net.Listener, handler http.Handler, log *slog.
 		return err
 	case <-ctx.Done():
 	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainWithin)
 	defer cancel()
 	if server.Shutdown(draining) != nil {
 		return server.Close()

@@ -24,10 +24,14 @@ func (m *Mesh) Carry(ctx context.Context, id string) error {
 // patience is how long past its time a gate waits for replies that cannot be read.
 const patience = time.Hour
 
-func (m *Mesh) carry(ctx context.Context, id string) error {
+func (m *Mesh) carry(stop context.Context, id string) error {
+	ctx, done := m.draining(stop)
+	defer done()
 	w, err := m.Desk.Load(ctx, id)
 	for heard := false; err == nil && due(w.Case.NextDue(), w.Now); {
 		switch {
+		case stop.Err() != nil:
+			return stop.Err()
 		case w.Paused:
 			return desk.ErrPaused
 		case !due(w.Case.Due, w.Now):
@@ -54,6 +58,7 @@ func due(t, now time.Time) bool { return !t.IsZero() && !t.After(now) }
 
 func (m *Mesh) stepOrFail(ctx context.Context, w *desk.Work) error {
 	at := w.Case.At
+	defer m.stepped(at, time.Now())
 	err := m.step(ctx, w)
 	// A store that is away is no fault of the case, which stays due.
 	if err == nil || errors.Is(err, desk.ErrPaused) || errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
@@ -90,7 +95,7 @@ func (m *Mesh) step(ctx context.Context, w *desk.Work) (err error) {
 		}
 	}
 	if w.Case.Status != cases.Working {
-		m.Log.Info(w.Case.State(), "case", w.Case.ID)
+		m.logRest(w.Case)
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (m *Mesh) deliver(ctx context.Context, w *desk.Work) (*desk.Work, error) {
 	})
 	for _, d := range due {
 		if len(m.routes(w.Current, d)) == 0 && !d.Sending {
-			w.Attempted(d, unwired(d))
+			w.Attempted(d, m.attempted(d, unwired(d)))
 		}
 	}
 	if len(w.Events) > 0 {
@@ -44,8 +44,8 @@ func (m *Mesh) deliver(ctx context.Context, w *desk.Work) (*desk.Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.Status != cases.Sent {
-		m.Log.Warn("not delivered", "case", w.Case.ID, "purpose", d.Purpose, "to", d.To, "status", a.Status, "why", a.Detail)
+	if m.attempted(d, a); a.Status != cases.Sent {
+		m.Log.Warn("not delivered", "case", w.Case.ID, "purpose", d.Purpose, "system", d.System, "status", a.Status)
 	}
 	// What went out is recorded even if the daemon is stopping.
 	recording, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)

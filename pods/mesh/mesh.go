@@ -35,6 +35,12 @@ type Mesh struct {
 	PublicURL string
 	// Model is nil if none is set.
 	Model connectors.Model
+	// Observer may be nil.
+	Observer Observer
+	// Drain is how long the steps and sends under way may go on once the mesh is told to stop.
+	Drain time.Duration
+	// Halt, if set, is a cause of stopping that leaves no time to drain.
+	Halt error
 
 	mu      sync.Mutex
 	wiring  *wiring

@@ -29,6 +29,7 @@ func (m *Mesh) supervise(ctx context.Context) {
 	defer listeners.Wait()
 	stop, running, lastErr := func() {}, (*wiring)(nil), ""
 	defer func() { stop() }()
+	var checkpointDue time.Time
 	for ok := true; ok; ok = pause(ctx, superviseEvery) {
 		p, err := m.Desk.Running(ctx)
 		if err == nil {
@@ -41,7 +42,7 @@ func (m *Mesh) supervise(ctx context.Context) {
 			}
 		}
 		if err == nil {
-			err = errors.Join(m.watchHealth(ctx, running), m.sendNotices(ctx, p))
+			err = errors.Join(m.watchHealth(ctx, running), m.dailyCheckpoint(ctx, p, running, &checkpointDue), m.sendNotices(ctx, p))
 		}
 		if text := fmt.Sprint(err); err != nil && ctx.Err() == nil && text != lastErr {
 			m.Log.Error("supervising failed", "error", err)
@@ -120,7 +121,9 @@ func (m *Mesh) watchHealth(ctx context.Context, w *wiring) error {
 }
 
 // sendNotices sends the messages that belong to no case.
-func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
+func (m *Mesh) sendNotices(stop context.Context, p *pods.Pod) error {
+	ctx, done := m.draining(stop)
+	defer done()
 	for row, err := range store.Notices.Find(ctx, m.Desk.Store, store.RowQuery{Prefix: "notice/", Tag: store.NoticeTag}) {
 		if err != nil {
 			return err
@@ -128,7 +131,7 @@ func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
 		if row.Value.Next.After(m.Desk.Now()) {
 			continue
 		}
-		if paused, err := m.Desk.Paused(ctx); paused || err != nil {
+		if paused, err := m.Desk.Paused(ctx); paused || err != nil || stop.Err() != nil {
 			return err
 		}
 		// Taking the notice first keeps two daemons from both sending it.
@@ -138,9 +141,9 @@ func (m *Mesh) sendNotices(ctx context.Context, p *pods.Pod) error {
 		if taken, err := m.saveNotice(ctx, row.Key, row.Rev, n); err != nil || !taken {
 			return err
 		}
-		a := m.sendNotice(ctx, p, n)
+		a := m.attempted(n.Delivery, m.sendNotice(ctx, p, n))
 		if a.Status != cases.Sent {
-			m.Log.Warn("not sent", "subject", n.Letter.Subject, "status", a.Status, "why", a.Detail)
+			m.Log.Warn("not sent", "purpose", n.Purpose, "system", n.System, "status", a.Status, "why", a.Detail)
 		}
 		if a.Status == cases.Queued && n.Attempts < noticeAttempts {
 			continue
@@ -167,7 +170,22 @@ func (m *Mesh) sendNotice(ctx context.Context, p *pods.Pod, n store.Notice) case
 	} else if n.To == p.Owner().ID && m.PublicURL != "" {
 		letter.Link = m.PublicURL + "/inspect"
 	}
-	return m.send(ctx, p, n.Delivery, connectors.Message{Letter: letter})
+	msg := connectors.Message{Letter: letter}
+	if n.Checkpoint != "" {
+		msg.Files = []connectors.File{{Name: "checkpoint.txt", Media: "application/octet-stream", Data: []byte(n.Checkpoint)}}
+	}
+	return m.send(ctx, p, n.Delivery, msg)
+}
+
+// dailyCheckpoint offers the owner the checkpoint, if a mailbox or Slack could carry it.
+func (m *Mesh) dailyCheckpoint(ctx context.Context, p *pods.Pod, w *wiring, due *time.Time) (err error) {
+	for _, l := range w.links {
+		if l.Sender != nil && (l.Channel == cases.Mail || l.Channel == cases.Slack) && !m.Desk.Now().Before(*due) {
+			*due, err = m.Desk.DailyCheckpoint(ctx, p)
+			break
+		}
+	}
+	return err
 }
 
 func (m *Mesh) saveNotice(ctx context.Context, key string, rev int64, n store.Notice) (saved bool, err error) {

@@ -55,7 +55,7 @@ func (m *Mesh) think(ctx context.Context, w *desk.Work) (thought bool, err error
 	}
 	*w = *saved
 	if th.Stopped != "" {
-		m.Log.Warn("a model turn stopped", "case", w.Case.ID, "member", th.Agent, "why", th.Stopped)
+		m.Log.Warn("a model turn stopped", "case", w.Case.ID, "member", th.Agent)
 	}
 	return true, err
 }
