@@ -28,6 +28,7 @@ func functions() []function {
 		{name: "check_chain", returns: "trigger", definer: true, purpose: "refuses an entry that does not extend its chain"},
 		{name: "check_erasure", returns: "trigger", definer: true, purpose: "admits only a recorded erasure"},
 		{name: "keep_documents", returns: "trigger", definer: true, purpose: "keeps documents write-once"},
+		{name: "erase_payloads", args: "chain text, place bigint", returns: "void", definer: true, daemon: true, purpose: "deletes the payloads that an erased entry lists"},
 		{name: "add_record_column", args: "name text, kind text", returns: "void", definer: true, daemon: true, purpose: "gives a new field its column"},
 		{name: "record_column", args: "field text", returns: "text", pure: true, records: true, purpose: "names a field's column"},
 		{name: "record_fits", args: "value text, type oid", returns: "boolean", pure: true, records: true, purpose: "tests a value against its column"},

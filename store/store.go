@@ -34,6 +34,10 @@ type Store interface {
 	// itself gets ErrInvalid; see Change.Validate.
 	Commit(ctx context.Context, ch Change) error
 
+	// Erase is Commit for a change that also takes things away, whole or not at
+	// all. Afterwards the store keeps no earlier revision of any row.
+	Erase(ctx context.Context, e Erasure) error
+
 	// Get returns one row for each key, in order. A row that does not exist
 	// comes back with Rev 0 and no Data, ready to be created.
 	Get(ctx context.Context, table TableName, keys ...string) ([]Row, error)
@@ -122,6 +126,9 @@ type Files interface {
 	// Get returns the bytes, ErrNotFound, or an error if they no longer match
 	// their hash.
 	Get(ctx context.Context, shelf Shelf, hash string) ([]byte, error)
+	// Delete removes a file, and is safe to repeat. A back end may refuse a
+	// document that no Erasure has named.
+	Delete(ctx context.Context, shelf Shelf, hash string) error
 }
 
 // A Shelf separates what people sent from what the pod issued.

@@ -41,7 +41,7 @@ func Run(t *testing.T, open func(t *testing.T) Backend) {
 		{"NoLostUpdate", noLostUpdate}, {"Reopen", reopen}, {"Cancelled", cancelled},
 		{"WakeInOrder", wakeInOrder}, {"WakeLater", wakeLater}, {"WakeAgain", wakeAgain},
 		{"WakeWorkers", wakeWorkers}, {"WakeCancelled", wakeCancelled},
-		{"Files", files}, {"FileRaces", fileRaces},
+		{"Files", files}, {"FileRaces", fileRaces}, {"Erasure", erasure},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s := &suite{T: t, backend: open(t)}
