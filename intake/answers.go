@@ -63,6 +63,7 @@ func (a *Answers) Marshal() ([]byte, error) {
 
 func (a *Answers) file() []byte {
 	var s sheet
+	s.line(0, schemaLine("intake"))
 	s.comment(0, "The client's answers, from which podwright intake casts pod.yaml.")
 	s.charter(&a.Charter)
 	if len(a.Specialists) > 0 {

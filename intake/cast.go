@@ -28,6 +28,7 @@ func Cast(a *Answers) ([]byte, error) {
 func (a *Answers) podFile() []byte {
 	p := a.Pod()
 	var s sheet
+	s.line(0, schemaLine("pod"))
 	s.comment(0, "This file is the pod: who takes part, who approves what, and where a case goes next. "+
 		"After an edit, run podwright check and then podwright apply. It holds no secrets; those go in .env.")
 	s.charter(&p.Charter)

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=pod.schema.json
 # This file is the pod: who takes part, who approves what, and where a case goes
 # next. After an edit, run podwright check and then podwright apply. It holds no
 # secrets; those go in .env.

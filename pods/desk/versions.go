@@ -66,8 +66,8 @@ func (d *Desk) Start(ctx context.Context, files pods.Files, via cases.Via) error
 	return d.apply(ctx, files, via, false)
 }
 
-// Apply makes the files the running version, if they pass check, and brings the
-// waiting cases up to date with it.
+// Apply makes the files the running version, if they pass check, tells the owner
+// what changed, and brings the waiting cases up to date with it.
 func (d *Desk) Apply(ctx context.Context, files pods.Files, via cases.Via) error {
 	if err := d.apply(ctx, files, via, true); err != nil {
 		return err
@@ -110,6 +110,9 @@ func (d *Desk) apply(ctx context.Context, files pods.Files, via cases.Via, repla
 		if current.Rev > 0 {
 			old, err := d.Version(ctx, current.Value.Version)
 			if err != nil {
+				return err
+			}
+			if err := d.announce(&ch, id.ClaimKey, entry.N, old, p, via); err != nil {
 				return err
 			}
 			current.Value.Left = leavers(current.Value.Left, old, p, d.Now())
