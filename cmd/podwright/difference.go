@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -21,4 +22,13 @@ func difference(before, after pods.Files) string {
 		b.WriteString(strings.ReplaceAll(hunks, "\r\n", "\n"))
 	}
 	return b.String()
+}
+
+// changeText sets out the plain words, and the changed lines if there are any.
+func changeText(from, to string, changes []string, lines string) string {
+	text := fmt.Sprintf("From version %.12s to %.12s:\n  %s\n", from, to, strings.Join(changes, "\n  "))
+	if lines != "" {
+		text += "\n" + lines
+	}
+	return text
 }

@@ -89,6 +89,7 @@ func cast(files pods.Files) (*pods.Pod, pods.Findings, error) {
 	if files[podFile], err = intake.Cast(answers); err != nil {
 		return nil, nil, err
 	}
+	files[intake.FileName] = intake.WithSchemaLine(files[intake.FileName])
 	maps.Copy(files, intake.Skills(answers))
 	p, findings := check.Pod(files)
 	return p, findings, findings.Err()

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podwright/podwright/intake"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/check"
 )
@@ -46,6 +47,9 @@ func planWrite(dir string, files pods.Files) (writePlan, error) {
 		}
 		if old == nil || castLine(name, old) == castLine(name, files[name]) {
 			continue
+		}
+		if name == intake.FileName && bytes.Equal(intake.WithSchemaLine(old), files[name]) {
+			continue // it gains a comment and loses nothing
 		}
 		plan.replaced[name] = old
 		if !bytes.Contains(written, []byte(castLine(name, old))) {
@@ -104,11 +108,14 @@ func (p writePlan) write() (kept []string, err error) {
 		return nil, err
 	}
 	for _, name := range p.edited {
-		path := filepath.Join(p.dir, fmt.Sprintf("%s.%.8s.bak", name, castLine(name, p.replaced[name])))
-		if err := writeNew(path, p.replaced[name]); err != nil {
+		path, err := keepCopy(p.dir, name, p.replaced[name])
+		if err != nil {
 			return kept, err
 		}
 		kept = append(kept, path)
+	}
+	if err := writeSchemas(p.dir); err != nil {
+		return kept, err
 	}
 	var list string
 	for _, name := range slices.Sorted(maps.Keys(p.files)) {
@@ -123,6 +130,12 @@ func (p writePlan) write() (kept []string, err error) {
 		}
 	}
 	return kept, replaceFile(filepath.Join(p.dir, castList), []byte(list), 0o644)
+}
+
+// keepCopy saves an edited file under a name that is no part of a version.
+func keepCopy(dir, name string, data []byte) (string, error) {
+	path := filepath.Join(dir, fmt.Sprintf("%s.%.8s.bak", name, castLine(name, data)))
+	return path, replaceFile(path, data, 0o600)
 }
 
 // protect gives the folder a private .env, and keeps what is private out of git.
