@@ -47,7 +47,9 @@ type spare struct {
 }
 
 func (x *export) noteKey(outside bool) {
-	if len(x.witnesses) > 0 && x.own.Signer != "" {
+	if len(x.witnesses) > 0 && x.own.Signer != "" && x.witnesses[0].Signer != x.own.Signer {
+		x.Note(fmt.Sprintf("The outside checkpoint covers %d entries, under an earlier key. The present key was taken from the export itself, so anyone could have made the rest: get a checkpoint from after the break too.", x.witnesses[0].Size))
+	} else if len(x.witnesses) > 0 && x.own.Signer != "" {
 		x.report.KeyFrom = "the outside checkpoint"
 		if w := x.witnesses[0]; w.Size < x.own.Size {
 			x.Note(fmt.Sprintf("The outside checkpoint covers the first %d entries. The other %d rest on the same key's signature alone.", w.Size, x.own.Size-w.Size))

@@ -23,10 +23,11 @@ type payload struct {
 	salted  bool // without a salt of fixed size, bytes could move between it and the details
 	hash    tlog.Hash
 	erases  []tlog.Hash // nil unless the details are an Erasure
+	breaks  *Break      // nil unless they are a Break
 }
 
 func digest(salt, details []byte) payload {
-	p := payload{present: len(salt)+len(details) > 0, salted: len(salt) == SaltSize, erases: parseErasure(details)}
+	p := payload{present: len(salt)+len(details) > 0, salted: len(salt) == SaltSize, erases: parseErasure(details), breaks: ParseBreak(details)}
 	h := sha256.New()
 	h.Write(salt)
 	h.Write(details)
@@ -68,10 +69,14 @@ func (v *Verifier) checkPayload(l *line, leaf int64, p payload) {
 	switch {
 	case !p.present && l.Kind == KindErased:
 		fault("details are missing, and those of an erased entry are never erased")
+	case !p.present && l.Kind == KindBreak:
+		fault("details are missing, and those of a break are never erased")
 	case !p.present:
 		v.bare = append(v.bare, bare{l.hash, ref{strings.Clone(l.Case), l.N}, leaf})
 	case !p.salted || p.hash != l.payload:
 		fault("salt and details do not give the entry's payload hash")
+	case l.Kind == KindBreak:
+		v.checkBreak(l, leaf, p.breaks)
 	case l.Kind == KindErased && p.erases == nil:
 		fault(`details of an erased entry are not {"entries":["HEX",…]}`)
 	case l.Kind == KindErased:

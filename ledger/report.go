@@ -11,15 +11,16 @@ type Report struct {
 	Passed bool   `json:"ok"`
 	Ledger string `json:"ledger"`
 	// Entries counts the entries that were proved against a signed checkpoint.
-	Entries  int64    `json:"entries"`
-	Cases    int      `json:"cases"`    // chains seen, apart from the pod's own
-	Unsealed int64    `json:"unsealed"` // entries that no signature covers
-	Erased   int64    `json:"erased"`   // entries whose details a recorded erasure removed
-	Root     string   `json:"root"`     // in base64, as the checkpoint states it
-	Key      string   `json:"key"`      // the name and hash of the key that signed it
-	KeyFrom  string   `json:"key_from"`
-	Faults   []Fault  `json:"faults"`
-	Notes    []string `json:"notes"`
+	Entries  int64     `json:"entries"`
+	Cases    int       `json:"cases"`    // chains seen, apart from the pod's own
+	Unsealed int64     `json:"unsealed"` // entries that no signature covers
+	Erased   int64     `json:"erased"`   // entries whose details a recorded erasure removed
+	Root     string    `json:"root"`     // in base64, as the checkpoint states it
+	Key      string    `json:"key"`      // the name and hash of the key that signed it
+	KeyFrom  string    `json:"key_from"`
+	Breaks   []BreakAt `json:"breaks,omitempty"`
+	Faults   []Fault   `json:"faults"`
+	Notes    []string  `json:"notes"`
 }
 
 // OK reports whether the verification ran to its end and found no fault.
@@ -42,6 +43,7 @@ const (
 	CodeChain      Code = "chain"
 	CodePayload    Code = "payload"
 	CodeHead       Code = "head"
+	CodeBreak      Code = "break"
 )
 
 // A Span is a run of lines or leaves, with both ends included.

@@ -10,7 +10,7 @@ type Trust struct {
 	Keys       Source // verifier keys, one a line
 	Checkpoint Source // the ledger's own latest checkpoint
 	// Witnesses are checkpoints that were kept elsewhere. The tree must extend
-	// each, under the same key.
+	// each, under the same key unless a break has changed it.
 	Witnesses []Source
 }
 
@@ -77,9 +77,9 @@ func (v *Verifier) accept(keys Keys, src Source) (Checkpoint, bool) {
 		problem = err.Error()
 	case v.report.Ledger != "" && c.Ledger != v.report.Ledger:
 		problem = fmt.Sprintf("is of ledger %s, and this is ledger %q", c.Ledger, v.report.Ledger)
-	case c.Epoch != FirstEpoch:
-		problem = fmt.Sprintf("is of epoch %d, which this version cannot verify", c.Epoch)
-	case v.own.Signer != "" && c.Signer != v.own.Signer:
+	case v.own.Signer != "" && c.Epoch > v.own.Epoch:
+		problem = fmt.Sprintf("is of epoch %d, and the ledger is of epoch %d: it was rolled back, or this copy is older than that checkpoint", c.Epoch, v.own.Epoch)
+	case v.own.Signer != "" && c.Epoch == v.own.Epoch && c.Signer != v.own.Signer:
 		// Otherwise a forger could list a key beside the real one, and sign a longer tree.
 		problem = fmt.Sprintf("is signed by %s and the ledger by %s: the ledger was signed anew", c.Signer, v.own.Signer)
 	default:

@@ -143,6 +143,7 @@ func (v *Verifier) Chains() iter.Seq[string] { return maps.Keys(v.heads) }
 // Report ends the verification.
 func (v *Verifier) Report() Report {
 	v.judgeBare()
+	v.judgeEpochs()
 	v.report.Entries = v.judgeTree()
 	if v.damage != nil {
 		v.report.Entries = min(v.report.Entries, v.damage.matched)

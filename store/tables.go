@@ -83,6 +83,8 @@ type Current struct {
 	Away       []cases.Absence `json:"away,omitempty"`
 	// Left says when each id last lost its person, which ends their sessions for good.
 	Left map[string]time.Time `json:"left,omitempty"`
+	// Restored is the last break at which entries may have been lost.
+	Restored *cases.Break `json:"restored,omitempty"`
 	// Unqueued is set until the earlier cases have made their claims under a changed same_when.
 	Unqueued bool `json:"unqueued,omitempty"`
 }

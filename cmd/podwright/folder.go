@@ -80,7 +80,7 @@ func (a *app) writing(ctx context.Context, do func(*folder) error) error {
 		if f.backend.retired {
 			return withHint(errors.New("a retired store takes nothing more"), "see that %s is supabase, or finish the move: %s", storeSetting, a.command("migrate"))
 		}
-		if err := f.notary.Check(ctx); err != nil {
+		if err := a.sound(ctx, f); err != nil {
 			return err
 		}
 		err := do(f)

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) ledgerCommand() *cobra.Command {
-	return group("ledger", "Read, export and verify the ledger", a.tailCommand(), a.exportCommand(), a.verifyCommand())
+	return group("ledger", "Read, export and verify the ledger", a.tailCommand(), a.exportCommand(), a.verifyCommand(), a.breakCommand())
 }
 
 func (a *app) tailCommand() *cobra.Command {

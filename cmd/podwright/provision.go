@@ -22,6 +22,7 @@ import (
 
 type provisionOptions struct {
 	dryRun, sql, create bool
+	forRestore          bool
 	ref, org, region    string
 }
 
@@ -40,6 +41,7 @@ func (a *app) provisionCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.create, "create", false, "make a new project")
 	cmd.Flags().StringVar(&o.org, "org", "", "the new project's organisation, if you have several")
 	cmd.Flags().StringVar(&o.region, "region", "", "the new project's region, such as eu-west-2")
+	cmd.Flags().BoolVar(&o.forRestore, "for-restore", false, "point the pod at an empty project, to restore a backup into")
 	cmd.MarkFlagsMutuallyExclusive("project-ref", "create")
 	return group("provision", "Set up a production store", cmd)
 }
@@ -53,6 +55,7 @@ type provisioning struct {
 	access   provision.Access
 	files    *supabase.Files
 	report   provisionReport
+	leaving  string // the daemon's address in a project that is given up
 }
 
 type provisionReport struct {
@@ -82,7 +85,7 @@ func (a *app) provision(ctx context.Context, o provisionOptions) (err error) {
 		return err
 	}
 	project, err := provision.Open(ctx, provision.Target{
-		AdminURL: run.access.DBURL, Options: sqlOptions(run.settings), Pod: run.pod, DaemonURL: run.settings.get(databaseSetting),
+		AdminURL: run.access.DBURL, Options: sqlOptions(run.settings), Pod: run.pod, DaemonURL: run.unlessLeaving(run.settings.get(databaseSetting)),
 		Reload: run.daemonURL, Ledger: run.liveLedger(),
 	})
 	if err != nil {
@@ -102,14 +105,21 @@ func (r *provisioning) daemonURL() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(s.saved[databaseSetting], s.get(databaseSetting)), nil
+	return r.unlessLeaving(cmp.Or(s.saved[databaseSetting], s.get(databaseSetting))), nil
+}
+
+func (r *provisioning) unlessLeaving(url string) string {
+	if url == r.leaving {
+		return ""
+	}
+	return url
 }
 
 // liveLedger is the ledger that the database must hold, if the pod is already there.
 func (r *provisioning) liveLedger() string {
 	data, _ := os.ReadFile(r.path("keys/" + ledger.CheckpointFile))
 	kept, err := ledger.ParseCheckpoint(data)
-	if err != nil || r.settings.saved[storeSetting] != onSupabase {
+	if err != nil || r.forRestore || r.settings.saved[storeSetting] != onSupabase {
 		return ""
 	}
 	return kept.Ledger
@@ -125,7 +135,11 @@ func (r *provisioning) sameHome() error {
 		return fmt.Errorf("this pod's cases are kept under the name %s, and pod.yaml now says %s: set job.name back", name, r.pod.Job.Name)
 	}
 	if home := strings.TrimRight(saved[projectSetting], "/"); home != "" && home != strings.TrimRight(r.access.URL, "/") {
-		return fmt.Errorf("this pod's cases are in the project at %s, not %s: give that project's settings", home, r.access.URL)
+		if !r.forRestore {
+			return fmt.Errorf("this pod's cases are in the project at %s, not %s: give that project's settings, or to restore a backup here add --for-restore", home, r.access.URL)
+		}
+		r.leaving = saved[databaseSetting]
+		r.say("The pod will leave the project at %s, which is not changed. Stop every daemon that uses it.", home)
 	}
 	return nil
 }
@@ -235,7 +249,9 @@ func (r *provisioning) selfTest(ctx context.Context, project *provision.Project,
 // switchOver moves the pod to Supabase, but only if that leaves nothing behind.
 func (r *provisioning) switchOver(ctx context.Context) error {
 	if r.settings.saved[storeSetting] == onSupabase {
-		r.say("\nThe pod is on Supabase.")
+		if r.say("\nThe pod is on Supabase."); r.forRestore {
+			r.say("Next: %s", r.command("restore DIR"))
+		}
 		return nil
 	}
 	moved, err := r.leaveEmptyDev(ctx)

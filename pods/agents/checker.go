@@ -41,7 +41,7 @@ func (t Turn) stop(b breaches, k cases.Known) bool {
 	if len(b.asks) > 0 {
 		return false
 	}
-	for _, concern := range []cases.Concern{t.duplicates(k), t.changedTraits(k)} {
+	for _, concern := range []cases.Concern{t.Replayed(), t.duplicates(k), t.changedTraits(k)} {
 		if t.Case.Open(concern) {
 			t.HoldFor(concern)
 			return true

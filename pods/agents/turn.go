@@ -28,6 +28,10 @@ type Turn struct {
 // Take does the work of the member that has the case, and hands the case on.
 // Any work with a model has been done by then: see Think.
 func (t Turn) Take(ctx context.Context) error {
+	if t.Case.InDoubt() { // an amendment has moved it on
+		t.HoldFor(*t.Case.Suspected)
+		return nil
+	}
 	switch m := t.Member(); m.Role {
 	case pods.Coordinator:
 		t.coordinate()

@@ -38,7 +38,7 @@ func (n *Notary) check(ctx context.Context) (state, error) {
 	if err := n.holdsLastLeaf(ctx, st.checkpoint.Size); err != nil {
 		return st, err
 	}
-	if st.kept == nil || string(st.kept) == tree.Checkpoint {
+	if st.kept == nil || st.superseded || string(st.kept) == tree.Checkpoint {
 		return st, nil
 	}
 	kept, err := keys.Open(st.kept)
@@ -60,9 +60,12 @@ func (n *Notary) holdsLastLeaf(ctx context.Context, size int64) error {
 
 // extends shows that stored follows from kept, by the leaves between the two.
 func (n *Notary) extends(ctx context.Context, stored, kept ledger.Checkpoint) error {
-	path := n.keys.path(ledger.CheckpointFile)
+	const path = "keys/" + ledger.CheckpointFile // a break records these words, so no home folder is named
+	if stored.Epoch < kept.Epoch {
+		return behind("the store is of epoch %d, but %s is of epoch %d, so it was rolled back", stored.Epoch, path, kept.Epoch)
+	}
 	if stored.Size < kept.Size {
-		return diverged("it has %d sealed entries, but %s covers %d, so it was rolled back or cut off", stored.Size, path, kept.Size)
+		return behind("the store has %d sealed entries, but %s covers %d, so it was rolled back or cut off", stored.Size, path, kept.Size)
 	}
 	data, err := n.keys.read(frontierFile)
 	if err != nil {
@@ -81,7 +84,7 @@ func (n *Notary) extends(ctx context.Context, stored, kept ledger.Checkpoint) er
 			return err
 		}
 		if !tree.Matches(c) {
-			return diverged("its %d sealed entries do not extend the %d that %s covers, so its history was rewritten", stored.Size, kept.Size, path)
+			return behind("the store's %d sealed entries do not extend the %d that %s covers, so its history was rewritten", stored.Size, kept.Size, path)
 		}
 	}
 	return nil

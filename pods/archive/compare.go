@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -154,6 +155,8 @@ func differ(what string, want, got tally) error {
 	return nil
 }
 
+var errMismatch = errors.New("the copy differs from the source")
+
 func mismatch(format string, args ...any) error {
-	return fmt.Errorf("the copy differs from the source: %s; see that nothing else writes to either store, or use an empty target", fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: %s; see that nothing else writes to either store, or use an empty target", errMismatch, fmt.Sprintf(format, args...))
 }

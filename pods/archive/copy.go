@@ -12,7 +12,7 @@ import (
 
 var (
 	// ErrHalfCopied means that a copy into the store has not finished.
-	ErrHalfCopied = errors.New("the store holds a copy that is not finished: run `podwright migrate` again in the pod's folder to finish it")
+	ErrHalfCopied = errors.New("the store holds a copy that is not finished: run `podwright migrate` or `podwright restore` again in the pod's folder to finish it")
 	// ErrOtherHistory means that a copy would mix two histories.
 	ErrOtherHistory = errors.New("the target holds another history")
 )

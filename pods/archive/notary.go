@@ -36,10 +36,11 @@ func NewNotary(s store.Store, keysDir string) *Notary {
 
 // A state is the ledger's standing in the keys folder and in the store.
 type state struct {
-	kept     []byte // the folder's checkpoint, or nil
-	keys     ledger.Source
-	identity store.Stored[store.Identity]
-	tree     store.Stored[store.Tree]
+	kept       []byte // the folder's checkpoint, or nil
+	superseded bool   // a break has taken account of kept
+	keys       ledger.Source
+	identity   store.Stored[store.Identity]
+	tree       store.Stored[store.Tree]
 
 	checkpoint ledger.Checkpoint // the store's, once check has accepted it
 }
@@ -63,6 +64,9 @@ func (n *Notary) load(ctx context.Context) (st state, err error) {
 		if st.tree, err = store.Trees.Get(ctx, n.store, store.TreeKey); err != nil {
 			return st, err
 		}
+	}
+	if st.superseded, err = n.superseded(ctx, st); err != nil {
+		return st, err
 	}
 	if st.keys, err = n.keys.trusted(); st.keys.Data == nil {
 		st.keys = ledger.Source{Name: storeKeys, Data: []byte(st.tree.Value.Keys)}
@@ -150,7 +154,7 @@ func (n *Notary) belonging(ctx context.Context) (state, error) {
 	case err != nil:
 		return state{}, diverged("%s %v", path, err)
 	case st.identity.Rev == 0:
-		return state{}, fmt.Errorf("%w: it is empty, but %s shows that ledger %s had %d entries; restore the store, or move %s away to start a new ledger",
+		return state{}, fmt.Errorf("%w: it is empty, but %s shows that ledger %s had %d entries; run `podwright restore`, or move %s away to start a new ledger",
 			ErrDiverged, path, kept.Ledger, kept.Size, n.keys)
 	case kept.Ledger != st.identity.Value.Ledger:
 		return state{}, fmt.Errorf("%w: it holds ledger %q, but %s is of ledger %s; put back the store or the keys folder that belongs with the other",

@@ -13,6 +13,9 @@ import (
 // VerifyExport checks an export, against an outside checkpoint too unless that
 // is nil. It needs no store and no key.
 func VerifyExport(fsys fs.FS, checkpoint []byte) (ledger.Report, error) {
+	if ledger.IsPartial(fsys) {
+		return verifyPack(fsys, checkpoint)
+	}
 	return ledger.VerifyExport(fsys, checkpoint)
 }
 
@@ -31,7 +34,7 @@ func (n *Notary) Verify(ctx context.Context, checkpoint []byte) (ledger.Report, 
 		Ledger: st.identity.Value.Ledger, Keys: st.keys,
 		Checkpoint: ledger.Source{Name: "the store's checkpoint", Data: []byte(st.tree.Value.Checkpoint)},
 	}
-	if st.kept != nil {
+	if st.kept != nil && !st.superseded {
 		t.Witnesses = append(t.Witnesses, ledger.Source{Name: n.keys.path(ledger.CheckpointFile), Data: st.kept})
 	}
 	if checkpoint != nil {

@@ -50,6 +50,8 @@ type Case struct {
 	Waived   []string  `json:"waived,omitempty"` // the keys of concerns that the owner released
 	Claims   []string  `json:"claims,omitempty"` // the same_when claims that its items make now
 
+	Suspected *Concern `json:"suspected,omitempty"` // that it was issued before a break
+
 	Reverses   *Reversal `json:"reverses,omitempty"`
 	ReversedBy string    `json:"reversed_by,omitempty"`
 
@@ -58,6 +60,8 @@ type Case struct {
 	Copy       *File      `json:"copy,omitempty"` // the document without what is internal, for outsiders
 	Deliveries []Delivery `json:"deliveries,omitempty"`
 	Sent       int        `json:"sent,omitempty"` // how many deliveries were ever queued
+
+	Erased bool `json:"erased,omitempty"` // only a stub is left
 
 	Head ledger.Head `json:"head"`
 }

@@ -127,7 +127,7 @@ func (s *Step) settle(d Decision) error {
 	details := settled{Decision: d, Reason: c.Reason}
 	switch d.Word {
 	case Close:
-		if c.Issue != nil {
+		if c.Issue != nil && !c.InDoubt() {
 			return refuse("the decision to issue it is already recorded, so it cannot be closed: retry it")
 		}
 		s.Record("closed", d.By, details)
@@ -142,6 +142,9 @@ func (s *Step) settle(d Decision) error {
 		c.Flags = append(c.Flags, Flag{Text: "Released by " + d.By + ": " + w.Waiver.Text})
 		s.Record("released", d.By, details)
 	default:
+		if c.InDoubt() {
+			return refuse("it may have been issued already: release it if it was not, or close it")
+		}
 		s.Record("retried", d.By, details)
 	}
 	s.Note(d.By, d.Note)

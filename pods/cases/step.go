@@ -20,6 +20,7 @@ type Step struct {
 	Now          time.Time
 	ClaimKey     []byte
 	Away         []Absence
+	Restored     *Break // the last one that followed a restore
 	// Heard, if set, is the time by which expiry is judged: a reply that came in
 	// time counts, however late it is read.
 	Heard time.Time

@@ -28,6 +28,7 @@ type arrival struct {
 	requester cases.Requester
 	given     []cases.Setting
 	flags     []cases.Flag
+	restored  *cases.Break
 	fault     string // why a message must be held
 }
 
@@ -72,6 +73,11 @@ func requestKey(claimKey []byte, rehearsal bool, kind, key string) string {
 }
 
 func (a *arrival) store(ctx context.Context) (Receipt, error) {
+	current, err := store.Currents.Get(ctx, a.desk.Store, store.CurrentKey)
+	if err != nil {
+		return Receipt{}, err
+	}
+	a.restored = current.Value.Restored
 	works, err := a.open()
 	if err != nil {
 		return Receipt{}, err
@@ -151,6 +157,7 @@ func (a *arrival) open() ([]*Work, error) {
 		if a.fault != "" {
 			w.Hold(a.fault)
 		}
+		a.suspect(w)
 		works = append(works, w)
 	}
 	return works, nil

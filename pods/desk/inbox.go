@@ -207,14 +207,14 @@ func (in Inbox) Fire(ctx context.Context, at time.Time) error {
 	}
 	key := strconv.FormatInt(at.Unix(), 10)
 	if slices.ContainsFunc(p.Triggers, func(t pods.Trigger) bool { return t.Name == in.system && t.Does == "open" }) {
-		_, err := d.Submit(ctx, Request{Key: key, Via: in.via(false)})
+		_, err := d.Submit(ctx, Request{Key: key, Via: in.via(false), fired: at})
 		return err
 	}
 	letter, err := d.digest(ctx, p)
 	if err != nil {
 		return err
 	}
-	return d.TellOwner(ctx, "digest/"+in.system+"/"+key, letter)
+	return d.tellWithCheckpoint(ctx, "digest/"+in.system+"/"+key, letter)
 }
 
 // Cursor returns what SetCursor last saved, or "".

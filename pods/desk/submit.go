@@ -6,6 +6,7 @@ import (
 	"net/mail"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
@@ -31,6 +32,7 @@ type Request struct {
 	// message is set for a request that came as one. Nobody is there to be
 	// refused, so whatever is wrong with it is held for the owner.
 	message *connectors.Incoming
+	fired   time.Time // when a schedule was due
 }
 
 // A Receipt says which cases hold a request. They are durable.

@@ -57,6 +57,7 @@ func (w *Work) Refresh(ctx context.Context) error {
 		return err
 	}
 	w.Now, w.Away, w.Paused = w.desk.Now(), absences(current.Value), current.Value.Paused
+	w.Restored = current.Value.Restored
 	w.Current, err = w.desk.Version(ctx, current.Value.Version)
 	return err
 }
