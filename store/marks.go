@@ -42,6 +42,8 @@ type Lease struct {
 type Notice struct {
 	cases.Delivery
 	Letter cases.Letter `json:"letter,omitzero"`
+	// Checkpoint is a signed note that goes with the letter as a file.
+	Checkpoint string `json:"checkpoint,omitempty"`
 }
 
 // A Pass is a sign-in link or a session. The zero Pass has ended.

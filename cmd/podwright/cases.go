@@ -45,7 +45,9 @@ func (a *app) casesCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if v.Document == nil {
+				if v.Erased {
+					a.say("The case was erased, with its files and any document.")
+				} else if v.Document == nil {
 					a.say("There is no document: the case is %s.", v.Case.State())
 				}
 				if a.json {
@@ -58,7 +60,7 @@ func (a *app) casesCommand() *cobra.Command {
 			})
 		},
 	})
-	return group("cases", "List, show and fetch cases", list, show, fetch)
+	return group("cases", "List, show, fetch and export cases", list, show, fetch, a.booksCommand())
 }
 
 func (a *app) withCase(ctx context.Context, prefix string, do func(*folder, desk.View) error) error {

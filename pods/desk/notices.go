@@ -18,27 +18,36 @@ import (
 
 // notify queues a message that belongs to no case, once for each key.
 func (d *Desk) notify(ctx context.Context, p *pods.Pod, key string, delivery cases.Delivery, letter cases.Letter) error {
+	return d.queueNotice(ctx, p, key, store.Notice{Delivery: delivery, Letter: letter})
+}
+
+func (d *Desk) queueNotice(ctx context.Context, p *pods.Pod, key string, n store.Notice) error {
 	identity, err := d.id(ctx)
 	if err != nil || p.Rehearsal {
 		return err
 	}
-	delivery.Key = cases.KeyedHash(identity.ClaimKey, "notice", key)[:32]
-	delivery.Status, delivery.Queued, delivery.Next = cases.Queued, d.Now(), d.Now()
-	return Change(ctx, d, store.Notices, "notice/"+delivery.Key, func(row *store.Stored[store.Notice]) bool {
-		row.Value = store.Notice{Delivery: delivery, Letter: letter}
+	n.Key = cases.KeyedHash(identity.ClaimKey, "notice", key)[:32]
+	n.Status, n.Queued, n.Next = cases.Queued, d.Now(), d.Now()
+	return Change(ctx, d, store.Notices, "notice/"+n.Key, func(row *store.Stored[store.Notice]) bool {
+		row.Value = n
 		return row.Rev == 0
 	})
 }
 
 // TellOwner queues a letter for the owner, once for each key.
 func (d *Desk) TellOwner(ctx context.Context, key string, letter cases.Letter) error {
+	return d.tellOwner(ctx, key, store.Notice{Letter: letter})
+}
+
+func (d *Desk) tellOwner(ctx context.Context, key string, n store.Notice) error {
 	p, err := d.Running(ctx)
 	if err != nil {
 		return err
 	}
 	owner := p.Owner()
 	to := cases.Recipient{To: owner.ID, Address: owner.Email, System: cmp.Or(p.ReachPrivately(owner), p.Reach(owner))}
-	return d.notify(ctx, p, key, cases.Delivery{Recipient: to, Purpose: cases.SendAlert}, letter)
+	n.Delivery = cases.Delivery{Recipient: to, Purpose: cases.SendAlert}
+	return d.queueNotice(ctx, p, key, n)
 }
 
 var caseID = regexp.MustCompile(`\b[0-9a-f]{16}\b`)
