@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"keep": keep, "grab": grab, "exits": exits, "replace": replace, "private": private, "approves": approves,
-			"project": startProject, "sql": runSQL,
+			"holds": holds, "project": startProject, "sql": runSQL,
 		},
 	})
 }

@@ -162,6 +162,8 @@ func showValues(c columns, v desk.View) {
 func (a *app) sayNext(v desk.View) {
 	var next string
 	switch w := v.Waiting; {
+	case v.Erased:
+		return
 	case v.Status == cases.Working:
 		next = "run --until-idle"
 	case v.Status == cases.Done:

@@ -106,6 +106,9 @@ func (s *Step) SameKeys() []string {
 // together exactly one is ahead.
 func (s *Step) Queue(k Known) {
 	c := s.Case
+	if c.Erased { // it keeps the claims that it had
+		return
+	}
 	keys := s.SameKeys()
 	for _, key := range keys {
 		if slices.Contains(c.Claims, key) {

@@ -70,7 +70,7 @@ func (c *Case) Gross(p *pods.Pod) string { return c.sum(p, true) }
 
 func (c *Case) sum(p *pods.Pod, positiveOnly bool) string {
 	f, ok := p.Field(p.Job.Total)
-	if !ok {
+	if !ok || c.Erased {
 		return ""
 	}
 	var sum decimal.Decimal

@@ -64,6 +64,8 @@ func (trialFiles) Put(context.Context, store.Shelf, []byte) (string, error) {
 	return "", store.ErrReadOnly
 }
 
+func (trialFiles) Delete(context.Context, store.Shelf, string) error { return store.ErrReadOnly }
+
 func (f trialFiles) Get(_ context.Context, _ store.Shelf, hash string) ([]byte, error) {
 	data, ok := f[hash]
 	if !ok {

@@ -25,6 +25,7 @@ type View struct {
 	Rehearsal  bool                `json:"rehearsal"`
 	Reverses   string              `json:"reverses,omitempty"`
 	ReversedBy string              `json:"reversed_by,omitempty"`
+	Erased     bool                `json:"erased,omitempty"`
 	Round      int                 `json:"round"`
 	Digest     string              `json:"digest"`
 	Fields     map[string]string   `json:"fields"`
@@ -71,7 +72,7 @@ func NewView(p *pods.Pod, c *cases.Case) View {
 	v := View{
 		ID: c.ID, Status: c.Status, Reason: c.Reason, Requester: c.Requester.String(), Subject: c.Subject,
 		Via: c.Via, Opened: c.Opened, Rehearsal: c.Rehearsal, Round: c.Round, Digest: c.Digest(),
-		Fields: content.Fields, Items: content.Items, Total: c.Total(p), Currency: c.Currency,
+		Erased: c.Erased, Fields: content.Fields, Items: orEmpty(content.Items), Total: c.Total(p), Currency: c.Currency,
 		Flags: orEmpty(content.Flags), Verdicts: orEmpty(c.Verdicts), Notes: orEmpty(c.Notes), Files: orEmpty(c.Files),
 		Document: c.Document, Copy: c.Copy, Case: c, Pod: p, State: stateOf(c),
 		Sources: []Sourced{}, Deliveries: []cases.Delivery{}, Notices: []cases.Delivery{},
