@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/podwright/podwright/connectors/mail/mailtest"
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
@@ -63,6 +65,28 @@ func TestEvidenceAndBooks(t *testing.T) {
 	p.ok("2 cases", "evidence", t.TempDir(), "--from", "2000-01-01", "--to", "2999-01-01")
 	p.fails("no case was opened", "evidence", t.TempDir(), "--from", "2000-01-01", "--to", "2000-01-01")
 	p.ok(`^case,item,issued,.*\n`+id+`,1,.*,manager,.*12\.50.*\n$`, "cases", "export", "--from", "2000-01-01", "--to", "2999-01-01")
+
+	erased := t.TempDir()
+	p.ok("", "erase", "--case", id, "--yes")
+	p.ok("1 case", "evidence", id, erased)
+	p.ok("verifies", "ledger", "verify", "--from", erased)
+	mentions(t, content(t, erased, "summary.txt"), "approved by manager (details erased)")
+	p.ok("erasure: 1 case", "cases", "export", "--from", "2000-01-01", "--to", "2999-01-01")
+}
+
+func TestDigestCarriesTheCheckpoint(t *testing.T) {
+	p, relay := newPilot(t), mailtest.SMTP(t)
+	editPod(t, p.dir, "reach: slack", "reach: outlook") // the owner
+	p.onDev(time.Now(), func(d *desk.Desk) { p.must(d.Inbox("morning", "schedule").Fire(t.Context(), time.Now())) })
+	p.env = []string{"PODWRIGHT_OUTLOOK_ADDRESS=pod@example.test", "PODWRIGHT_OUTLOOK_PASSWORD=unused", "PODWRIGHT_OUTLOOK_SMTP_URL=" + relay.URL}
+	p.ok("", "run", "--until-idle")
+	mail := relay.Next(t, func(m mailtest.Mail) bool { return len(m.Files) == 1 })
+	lines := regexp.MustCompile(`(?s)podwright/.*— podwright \S+`).FindString(mail.Text)
+	for _, saved := range []string{string(mail.Files[0].Data), lines} {
+		dir := t.TempDir()
+		put(t, dir, "checkpoint.txt", saved)
+		p.ok("verifies", "ledger", "verify", "--checkpoint", filepath.Join(dir, "checkpoint.txt"))
+	}
 }
 
 func TestDailyCheckpoint(t *testing.T) {
