@@ -51,12 +51,17 @@ func startProject(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// sql URL STATEMENT prints the rows, with a bar between the columns.
+// sql URL STATEMENT prints the rows, with a bar between the columns. @FILE
+// stands for that file's statements.
 func runSQL(ts *testscript.TestScript, fails bool, args []string) {
 	conn, err := pgconn.Connect(context.Background(), args[0])
 	ts.Check(err)
 	defer func() { _ = conn.Close(context.Background()) }()
-	results, err := conn.Exec(context.Background(), args[1]).ReadAll()
+	statement := args[1]
+	if file, ok := strings.CutPrefix(statement, "@"); ok {
+		statement = ts.ReadFile(file)
+	}
+	results, err := conn.Exec(context.Background(), statement).ReadAll()
 	if (err != nil) != fails {
 		ts.Fatalf("%s: error %v", args[1], err)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,11 +27,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Values[testKey{}] = env.T()
 			env.Setenv("LF", "\n")
-			return nil
+			released, err := filepath.Abs("../../testdata/released")
+			env.Setenv("RELEASED", released)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"keep": keep, "grab": grab, "exits": exits, "replace": replace, "private": private, "approves": approves,
-			"holds": holds, "project": startProject, "sql": runSQL,
+			"holds": holds, "unpack": unpack, "project": startProject, "sql": runSQL,
 		},
 	})
 }
@@ -105,4 +108,9 @@ func approves(ts *testscript.TestScript, _ bool, args []string) {
 	keep(ts, false, []string{"DIGEST", "digest"})
 	ts.Check(ts.Exec("podwright", "decide", id, "approve", "--as", who, "--digest", ts.Getenv("DIGEST")))
 	ts.Check(ts.Exec("podwright", "run", "--until-idle"))
+}
+
+// unpack FROM TO copies a folder.
+func unpack(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(args[0])))
 }
