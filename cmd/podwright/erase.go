@@ -163,11 +163,11 @@ func (a *app) outOfReach(f *folder, er archive.Eraser, plan *archive.Erasure) (l
 		}
 	}
 	add("Files that other cases cite, until those are erased too", plan.Sharing)
-	add("Words copied into other cases, as in a hold, a flag or a reversal. These name an erased case and may quote it", plan.Quoting)
+	add("Words copied into other cases, as in a hold or a flag. These name an erased case and may quote it", plan.Quoting)
 	add("Cases that someone else requested under the same id", plan.Namesakes)
 	if er.Case == "" {
 		lines = append(lines, "Their verdicts, notes and answers on other people's cases stay, with their name and address")
-		add("They gave a verdict on", plan.Decided)
+		add("They gave a verdict on, or asked for the reversal in", plan.Decided)
 	}
 	if _, err := os.Stat(filepath.Join(a.path("data"), devjson.JournalName)); f.settings.get(storeSetting) == onSupabase {
 		if err == nil {
@@ -178,6 +178,6 @@ func (a *app) outOfReach(f *folder, er archive.Eraser, plan *archive.Erasure) (l
 	return append(lines,
 		"The ids of cases and people, and each ledger entry's time and kind. Claims stay as keyed hashes, so nothing is issued twice",
 		"Pod versions and the pod's own ledger entries, which list its people, and the files in its folder",
-		"Backups, exports, evidence packs, fetched files and logs. Restoring a backup undoes the erasure",
+		"Backups, a store that restore set aside, exports, evidence packs, fetched files and logs. Restoring a backup undoes the erasure",
 		"Mail and messages already sent or received, and whatever other systems and models were given")
 }

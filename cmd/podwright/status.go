@@ -105,15 +105,13 @@ func (a *app) status(ctx context.Context, f *folder) error {
 }
 
 func (f *folder) glance(ctx context.Context, catalog *desk.Catalog) (glance, error) {
-	g := glance{Away: []cases.Absence{}, Cases: map[cases.Status]int{}}
+	g := glance{Cases: map[cases.Status]int{}}
 	current, err := store.Currents.Get(ctx, f.Store, store.CurrentKey)
 	if err != nil {
 		return g, err
 	}
-	for _, away := range current.Value.Away {
-		if away.Until.After(f.Now()) {
-			g.Away = append(g.Away, away)
-		}
+	if g.Away, err = f.Absences(ctx); err != nil {
+		return g, err
 	}
 	tally, err := catalog.Tally(ctx)
 	if err != nil {

@@ -71,10 +71,10 @@ func NewBacktest() *Backtest {
 	return &Backtest{Past: Tally{Effects: []Effect{}}, Open: Tally{Effects: []Effect{}}}
 }
 
-// Backtestable leaves out rehearsals, reversals, what ended unissued, and a
+// Backtestable leaves out rehearsals, reversals and what they undid, what ended unissued, and a
 // case with no items, which is erased or not yet read.
 func Backtestable(c *cases.Case) bool {
-	return !c.Rehearsal && c.Reverses == nil && len(c.Items) > 0 && (!c.Ended() || c.Issue != nil && c.Status == cases.Done)
+	return !c.Rehearsal && c.Reverses == nil && c.ReversedBy == "" && len(c.Items) > 0 && (!c.Ended() || c.Issue != nil && c.Status == cases.Done)
 }
 
 func (t *Tally) add(id string, v verdict) {

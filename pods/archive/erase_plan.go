@@ -55,13 +55,24 @@ func (s *survey) version(hash string) *pods.Pod {
 }
 
 func (s *survey) findCases(ctx context.Context) error {
+	// A reversal has its case's values, and either alone would unbalance the books, so they go together.
+	first := s.Case
+	if s.Case != "" {
+		named, err := store.Cases.Get(ctx, s.Store, s.Case)
+		if err != nil {
+			return err
+		}
+		if r := named.Value.Reverses; r != nil && r.Case != "" {
+			first = r.Case
+		}
+	}
 	for row, err := range store.Cases.Find(ctx, s.Store, store.RowQuery{}) {
 		if err != nil {
 			return err
 		}
 		c := &row.Value
 		p := s.version(c.Version)
-		if c.ID == s.Case || s.who.is(p, c.Requester) {
+		if c.ID == first || first != "" && c.Reverses != nil && c.Reverses.Case == first || s.who.is(p, c.Requester) {
 			if err := s.take(ctx, row); err != nil {
 				return err
 			}
@@ -71,7 +82,7 @@ func (s *survey) findCases(ctx context.Context) error {
 		if slices.Contains(s.who.ids, c.Requester.Person) {
 			s.plan.Namesakes = append(s.plan.Namesakes, c.ID)
 		}
-		if slices.ContainsFunc(c.Verdicts, func(v cases.Verdict) bool { return s.who.is(p, cases.Requester{Person: v.By, Address: v.Address}) }) {
+		if c.Reverses != nil && s.who.is(p, c.Reverses.By) || slices.ContainsFunc(c.Verdicts, func(v cases.Verdict) bool { return s.who.is(p, cases.Requester{Person: v.By, Address: v.Address}) }) {
 			s.plan.Decided = append(s.plan.Decided, c.ID)
 		}
 	}

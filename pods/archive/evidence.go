@@ -151,7 +151,7 @@ func (p *packer) wants(r ledger.Record) bool {
 func (p *packer) add(ctx context.Context, w *ledger.PartialWriter, r ledger.Record) error {
 	e, err := r.Entry()
 	if err != nil {
-		return diverged("an entry of case " + r.Case + " cannot be read")
+		return diverged("an entry of case %s cannot be read", r.Case)
 	}
 	others, err := p.othersIn(ctx, r.Details)
 	if err != nil {
@@ -203,7 +203,7 @@ func (p *packer) enclose(ctx context.Context, m manifest, outside []byte) error 
 		return err
 	}
 	if !pk.report.OK() {
-		return diverged(pk.report.Faults[0].String())
+		return diverged("%s", pk.report.Faults[0].String())
 	}
 	p.done.Entries = pk.report.Entries
 	for _, d := range pk.dossiers {
@@ -223,7 +223,7 @@ func (p *packer) enclose(ctx context.Context, m manifest, outside []byte) error 
 			return err
 		}
 		if !pk.takeVersion(hash, row.Value.Files) {
-			return diverged("version " + hash + " is missing or was changed")
+			return diverged("version %s is missing or was changed", hash)
 		}
 		for name, data := range row.Value.Files {
 			if err := p.put(versionsFolder+"/"+hash+"/"+name, data); err != nil {

@@ -79,7 +79,8 @@ func (s *Step) Replayed() Concern {
 	for _, f := range s.Pod.Job.Fields {
 		for _, ref := range c.Refs(f) {
 			if date := c.Get(ref).Text; f.Type == pods.Date && date != "" {
-				if dated = true; date <= day {
+				// A date still to come, as in a booking, could have been given at any time.
+				if dated = dated || date <= c.Opened.In(s.Current.Location()).Format(time.DateOnly); date <= day {
 					return s.breakConcern(*b, fmt.Sprintf("its %s is %s", f.Name, date))
 				}
 			}
@@ -88,5 +89,5 @@ func (s *Step) Replayed() Concern {
 	if dated || c.Opened.Sub(b.At) > undatedFor {
 		return Concern{}
 	}
-	return s.breakConcern(*b, "it has no date to show that it is new")
+	return s.breakConcern(*b, "it has no date that shows it to be new")
 }

@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 	status := 0
 	for kind := range strings.SplitSeq(*stores, ",") {
 		storeKind = kind
-		fmt.Println("store:", storeKind)
+		fmt.Fprintln(os.Stdout, "store:", storeKind)
 		status = max(status, m.Run())
 	}
 	pgtest.Stop()
