@@ -86,9 +86,7 @@ func TestRestore(t *testing.T) {
 
 			p.wantSuspected(open)
 			p.wantSuspected(p.submit("30"))
-			if v := p.show(p.submitDated(time.Now().AddDate(0, 0, 2).Format(time.DateOnly))); v.Status != cases.Waiting {
-				t.Errorf("a new request is %s: %s", v.Status, v.Reason)
-			}
+			p.wantSuspected(p.submitDated(time.Now().AddDate(0, 0, 2).Format(time.DateOnly)))
 			owner := p.show(open).Waiting.On[0]
 			p.fails("release it", "decide", open, "retry", "--as", owner)
 			p.ok("", "decide", open, "release", "--as", owner)

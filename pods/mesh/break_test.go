@@ -67,3 +67,15 @@ func TestBreakHoldsAnOldMessageWhateverItsDate(t *testing.T) {
 	r.run()
 	r.suspected(slices.DeleteFunc(r.ids(), func(id string) bool { return id == first })[0])
 }
+
+func TestAfterABreakOnlyADateSinceThenShowsThatARequestIsNew(t *testing.T) {
+	r := newRig(t, "expenses")
+	r.restored()
+	r.pass(48 * time.Hour)
+	dated := func(date string) string { return r.open("joiner", `{"amount": 5, "date": "`+date+`"}`) }
+	r.suspected(dated("2026-01-05"))
+	r.expect(dated("2026-01-06"), "approval by manager")
+	r.suspected(dated("2026-03-01"))
+	r.pass(30 * 24 * time.Hour)
+	r.expect(dated("2026-03-02"), "approval by manager")
+}
