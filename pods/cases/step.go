@@ -107,11 +107,14 @@ func (s *Step) Follow(verdict pods.Outcome, out map[string]bool) {
 		s.moveTo(w.To)
 		return
 	}
+	if len(unknown) > 0 {
+		s.Record("routed", m.Name, routed{PassedOver: unknown})
+	}
 	s.Hold(strings.Join(append([]string{"no wire of " + m.Name + " matches it"}, unknown...), "; "))
 }
 
 type routed struct {
-	To         string   `json:"to"`
+	To         string   `json:"to,omitempty"`
 	PassedOver []string `json:"passed_over"`
 }
 
