@@ -123,7 +123,7 @@ func (d entryDetails) headline(p *pods.Pod, kind, who string) (says, tone string
 	case "passed":
 		return "Every level of approval was met", "ok"
 	case "routed":
-		return who + " sent the case to " + d.To, ""
+		return who + " passed over a wire that names an absent value", ""
 	case "responded":
 		return who + " responded: " + d.Outcome, ""
 	case "heard":
