@@ -145,6 +145,7 @@ linters:
           allow:
             - github.com/podwright/podwright/connectors$
             - github.com/podwright/podwright/connectors/internal/modelapi$
+            - github.com/podwright/podwright/connectors/internal/probe$
             - github.com/podwright/podwright/intake$
             - github.com/podwright/podwright/intake/starters$
             - github.com/podwright/podwright/ledger$

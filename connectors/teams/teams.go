@@ -5,9 +5,7 @@ package teams
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -20,11 +18,11 @@ import (
 	"time"
 
 	"github.com/podwright/podwright/connectors"
+	"github.com/podwright/podwright/connectors/internal/probe"
 )
 
 const (
 	postTimeout  = 30 * time.Second
-	probeTimeout = 10 * time.Second
 	longestPause = time.Hour
 )
 
@@ -110,22 +108,8 @@ func (c *Channel) outcome(resp *http.Response) error {
 
 // Probe connects and makes no request, as any request may start the workflow.
 func (c *Channel) Probe(ctx context.Context) []connectors.Check {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	target := c.url
-	check := connectors.Check{What: "connect to " + target.Host + " (the workflow is first tried by a card)"}
-	if proxy, _ := c.transport.Proxy(&http.Request{URL: c.url}); proxy != nil {
-		target, check.What = proxy, "connect to the proxy "+proxy.Host+" ("+c.url.Host+" is first tried by a card)"
-	}
-	dial, port := new(net.Dialer).DialContext, "80"
-	if target.Scheme == "https" {
-		dial, port = new(tls.Dialer).DialContext, "443"
-	}
-	conn, err := dial(ctx, "tcp", net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), port)))
-	if err != nil {
-		check.Err, check.Remedy = err, "check "+c.variable+", and any firewall on the way"
-		return []connectors.Check{check}
-	}
-	defer conn.Close()
-	return []connectors.Check{check}
+	return probe.Target{
+		URL: c.url, Transport: c.transport, Untried: "the workflow is", TriedBy: "a card",
+		Remedy: "check " + c.variable + ", and any firewall on the way",
+	}.Connect(ctx)
 }

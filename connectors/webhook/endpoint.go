@@ -2,9 +2,7 @@ package webhook
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -18,12 +16,12 @@ import (
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/podwright/podwright/connectors"
+	"github.com/podwright/podwright/connectors/internal/probe"
 	"github.com/podwright/podwright/pods/cases"
 )
 
 const (
 	postTimeout  = 30 * time.Second
-	probeTimeout = 10 * time.Second
 	longestPause = time.Hour
 )
 
@@ -167,23 +165,8 @@ func retryAfter(header string) time.Duration {
 
 // Probe connects and makes no request, as some receivers act on any method.
 func (e *Endpoint) Probe(ctx context.Context) []connectors.Check {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	target := e.url
-	check := connectors.Check{What: "connect to " + target.Host + " (the path and the secret are first tried by a delivery)"}
-	if proxy, _ := e.transport.Proxy(&http.Request{URL: e.url}); proxy != nil {
-		target, check.What = proxy, "connect to the proxy "+proxy.Host+" ("+e.url.Host+" is first tried by a delivery)"
-	}
-	dial, port := new(net.Dialer).DialContext, "80"
-	if target.Scheme == "https" {
-		dial, port = new(tls.Dialer).DialContext, "443"
-	}
-	conn, err := dial(ctx, "tcp", net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), port)))
-	if err != nil {
-		check.Err = err
-		check.Remedy = "check " + connectors.Variable(e.name, "URL") + ", that the receiver is running, and that its certificate is trusted here"
-		return []connectors.Check{check}
-	}
-	defer conn.Close()
-	return []connectors.Check{check}
+	return probe.Target{
+		URL: e.url, Transport: e.transport, Untried: "the path and the secret are", TriedBy: "a delivery",
+		Remedy: "check " + connectors.Variable(e.name, "URL") + ", that the receiver is running, and that its certificate is trusted here",
+	}.Connect(ctx)
 }
