@@ -36,10 +36,11 @@ func (a *app) pauseCommand(paused bool) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			return a.writing(ctx, func(f *folder) error {
-				_, err := a.start(ctx, f)
-				if was, readErr := f.Paused(ctx); errors.Join(err, readErr) != nil {
-					return errors.Join(err, readErr)
-				} else if was != paused {
+				if _, err := a.start(ctx, f); err != nil {
+					return err
+				}
+				was, err := f.Paused(ctx)
+				if err == nil && was != paused {
 					err = f.Pause(ctx, paused, viaTerminal(), note)
 				}
 				if err == nil {

@@ -82,7 +82,9 @@ func (m *Mesh) UntilIdle(ctx context.Context) error {
 		failed := map[string]bool{}
 		for {
 			if paused, err := m.Desk.Paused(ctx); paused || err != nil {
-				m.Log.Warn("the pod is paused, so requests are stored and nothing more is done")
+				if paused {
+					m.Log.Warn("the pod is paused, so requests are stored and nothing more is done")
+				}
 				return errors.Join(append(errs, err)...)
 			}
 			due, err := m.dueCases(ctx, failed)
