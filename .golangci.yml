@@ -43,6 +43,7 @@ linters:
         layer-1:
           list-mode: lax
           files:
+            - "${config-path}/disk/**"
             - "${config-path}/ledger/**"
             - "${config-path}/sql/**"
             - "${config-path}/pods/table/**"
@@ -118,6 +119,7 @@ linters:
             - "!$test"
           allow:
             - github.com/podwright/podwright/connectors$
+            - github.com/podwright/podwright/disk$
             - github.com/podwright/podwright/intake$
             - github.com/podwright/podwright/intake/starters$
             - github.com/podwright/podwright/ledger$
@@ -146,6 +148,7 @@ linters:
             - github.com/podwright/podwright/connectors$
             - github.com/podwright/podwright/connectors/internal/modelapi$
             - github.com/podwright/podwright/connectors/internal/probe$
+            - github.com/podwright/podwright/disk$
             - github.com/podwright/podwright/intake$
             - github.com/podwright/podwright/intake/starters$
             - github.com/podwright/podwright/ledger$

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/store/devjson"
 )
@@ -33,7 +34,7 @@ func (a *app) backup(ctx context.Context, f *folder, dir string) error {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
+	if err := errors.Join(disk.MkdirAll(dir), disk.Private(dir)); err != nil {
 		return err
 	}
 	err := a.copyOut(ctx, f, dir)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/pods/cases"
@@ -161,7 +161,7 @@ func tick(ctx context.Context) bool {
 
 // lockRunning keeps this folder's daemons and a restore apart, even where the store cannot be opened.
 func (a *app) lockRunning(try func(*flock.Flock) (bool, error), taken string) (release func(), err error) {
-	if err := os.MkdirAll(a.path("keys"), 0o700); err != nil {
+	if err := disk.MkdirAll(a.path("keys")); err != nil {
 		return nil, err
 	}
 	lock := flock.New(a.path("keys/running"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
@@ -100,7 +101,7 @@ func (a *app) list(ctx context.Context, status cases.Status) error {
 
 // fetchCase writes the case's files into dir and returns their paths, the document first.
 func fetchCase(ctx context.Context, f *folder, v desk.View, dir string) ([]string, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := disk.MkdirAll(dir); err != nil {
 		return nil, err
 	}
 	paths := []string{}

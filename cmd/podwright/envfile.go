@@ -3,12 +3,12 @@ package main
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/pods/table"
 )
 
@@ -17,7 +17,7 @@ func (a *app) saveSettings(values map[string]string) error {
 	if err := protect(a.dir); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(a.path("data"), 0o700); err != nil {
+	if err := disk.MkdirAll(a.path("data")); err != nil {
 		return err
 	}
 	lock := flock.New(a.path("data/.env.lock"))

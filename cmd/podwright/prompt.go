@@ -9,6 +9,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -96,8 +97,11 @@ func (a *app) command(words string) string {
 }
 
 func quoted(word string) string {
-	if plainWord.MatchString(word) {
+	switch windows := runtime.GOOS == "windows"; {
+	case plainWord.MatchString(word) && (windows || !strings.Contains(word, `\`)):
 		return word
+	case windows: // cmd knows no other quote, and no path holds this one
+		return `"` + word + `"`
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/viper"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/pods/table"
 )
 
@@ -29,7 +29,7 @@ func (a *app) loadSettings() (settings, error) {
 		s.v.AutomaticEnv()
 	}
 	path := a.path(envFile)
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, err
 	}

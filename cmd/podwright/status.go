@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -141,7 +142,7 @@ func (f *folder) glance(ctx context.Context, catalog *desk.Catalog) (glance, err
 
 // markDaemon lets status see this process, until release or the process's end.
 func (a *app) markDaemon(ctx context.Context) (release func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(a.path(daemonLock)), 0o700); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(a.path(daemonLock))); err != nil {
 		return nil, err
 	}
 	lock := flock.New(a.path(daemonLock))

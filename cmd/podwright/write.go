@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/intake"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/check"
@@ -87,7 +88,7 @@ func castLine(name string, data []byte) string {
 }
 
 func readIfThere(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -159,9 +160,9 @@ func protect(dir string) error {
 	}
 	env := filepath.Join(dir, envFile)
 	if _, err := os.Stat(env); err == nil {
-		return os.Chmod(env, 0o600)
+		return disk.Private(env)
 	}
-	return writeNew(env, []byte("# This pod's settings and secrets, one NAME=VALUE a line. Keep it out of git.\n"))
+	return replaceFile(env, []byte("# This pod's settings and secrets, one NAME=VALUE a line. Keep it out of git.\n"), 0o600)
 }
 
 // replaceFile leaves either the old file or the new one, never a part.
@@ -173,9 +174,14 @@ func replaceFile(path string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+	if err = f.Chmod(mode); err == nil && mode&0o077 == 0 {
+		err = disk.Private(f.Name())
+	}
+	if err == nil {
+		_, err = f.Write(data)
+	}
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = disk.Replace(f.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(f.Name()))

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
+	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -52,6 +53,9 @@ func (s *server) renderStatus(w http.ResponseWriter, r *http.Request, status int
 }
 
 func (s *server) static(w http.ResponseWriter, r *http.Request, _ viewer) error {
+	if path.Ext(r.PathValue("file")) == ".css" { // Windows would ask its registry, which any program may change
+		w.Header().Set("Content-Type", "text/css; charset=utf-8")
+	}
 	http.ServeFileFS(w, r, assets, "static/"+r.PathValue("file"))
 	return nil
 }

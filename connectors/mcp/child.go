@@ -21,6 +21,7 @@ type child struct {
 	stderr tail
 	exited chan struct{}
 	lost   *atomic.Bool
+	kill   func()
 }
 
 func start(args, env []string, dir string, lost *atomic.Bool) (*child, error) {
@@ -49,11 +50,14 @@ func (c *child) run(started chan<- error) {
 	runtime.LockOSThread() // Linux ties the child's life to this thread's
 	defer runtime.UnlockOSThread()
 	defer close(c.exited)
-	tie(c.cmd)
+	c.cmd.SysProcAttr = attributes()
 	err := c.cmd.Start()
+	if err == nil {
+		c.kill = tie(c.cmd.Process)
+	}
 	if started <- err; err == nil {
 		_ = c.cmd.Wait()
-		kill(c.cmd.Process) // whatever it started and left behind
+		c.kill() // whatever it started and left behind
 	}
 }
 
@@ -72,7 +76,7 @@ func (c *child) Close() error {
 	select {
 	case <-c.exited:
 	case <-time.After(grace):
-		kill(c.cmd.Process)
+		c.kill()
 		<-c.exited
 	}
 	_ = c.out.Close()

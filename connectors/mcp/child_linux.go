@@ -1,14 +1,8 @@
 package mcp
 
-import (
-	"os"
-	"os/exec"
-	"syscall"
-)
+import "syscall"
 
-// tie gives the child a process group, and has it killed however we die.
-func tie(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+// attributes give the child a process group, and have it killed however we die.
+func attributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
-
-func kill(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }

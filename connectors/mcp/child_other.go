@@ -1,13 +1,9 @@
-//go:build !linux
+//go:build unix && !linux
 
 package mcp
 
-import (
-	"os"
-	"os/exec"
-)
+import "syscall"
 
-// tie has only the protocol to rely on here: a server ends when its input does.
-func tie(*exec.Cmd) {}
-
-func kill(p *os.Process) { _ = p.Kill() }
+// attributes give the child a process group. If we are killed there is only the
+// protocol to rely on: a server ends when its input does.
+func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -80,7 +82,7 @@ func remote(name, address, token string) (config, error) {
 func local(name, command string, s connectors.Settings) (c config, err error) {
 	variable := connectors.Variable(name, "COMMAND")
 	parser := new(shellwords.Parser)
-	switch c.args, err = parser.Parse(command); {
+	switch c.args, err = parser.Parse(keepSeparators(command, filepath.Separator)); {
 	case err != nil || len(c.args) == 0:
 		return c, fmt.Errorf("%s has an open quote or a bracket outside quotes", variable)
 	case parser.Position >= 0:
@@ -89,7 +91,10 @@ func local(name, command string, s connectors.Settings) (c config, err error) {
 		return c, fmt.Errorf("%s starts with a variable: set a variable X as %s", variable, connectors.Variable(name, "ENV_X"))
 	}
 	c.env = []string{} // nil would pass on all of ours
-	for _, plain := range []string{"PATH", "HOME", "USER", "LANG", "TZ", "TMPDIR", "SYSTEMROOT", "USERPROFILE", "APPDATA", "PATHEXT", "TEMP"} {
+	for _, plain := range []string{
+		"PATH", "HOME", "USER", "LANG", "TZ", "TMPDIR",
+		"SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PROGRAMFILES", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PATHEXT", "TEMP",
+	} {
 		if value, ok := os.LookupEnv(plain); ok {
 			c.env = append(c.env, plain+"="+value)
 		}
@@ -99,6 +104,22 @@ func local(name, command string, s connectors.Settings) (c config, err error) {
 		c.hide(s.Get(setting))
 	}
 	return c, nil
+}
+
+var quotedOrBackslash = regexp.MustCompile(`'[^']*'|"[^"]*"|\\`)
+
+// keepSeparators stops a backslash from being read as an escape where it is part
+// of a path, as in C:\tools\server.exe.
+func keepSeparators(command string, separator rune) string {
+	if separator != '\\' {
+		return command
+	}
+	return quotedOrBackslash.ReplaceAllStringFunc(command, func(s string) string {
+		if s[0] == '\'' {
+			return s
+		}
+		return strings.ReplaceAll(s, `\`, `\\`)
+	})
 }
 
 // hide keeps values out of errors, unless they are too short to be secrets.

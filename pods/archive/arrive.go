@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
 )
@@ -89,7 +90,7 @@ func (c Copy) Open(ctx context.Context, aside string) error {
 
 // setAside moves all that is about one ledger. The caller holds the lock.
 func (k keyring) setAside(to keyring) error {
-	if err := os.MkdirAll(string(to), 0o700); err != nil {
+	if err := disk.MkdirAll(string(to)); err != nil {
 		return err
 	}
 	for _, name := range []string{ledger.CheckpointFile, frontierFile, ledger.KeysFile} {

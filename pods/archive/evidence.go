@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
 )
@@ -239,7 +240,7 @@ func (p *packer) put(name string, data []byte) error {
 		return fmt.Errorf("%q is not a name inside the pack", name)
 	}
 	path := filepath.Join(p.out.dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(path)); err != nil {
 		return err
 	}
 	return os.WriteFile(path, data, 0o600)

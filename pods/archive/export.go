@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
 )
@@ -84,10 +85,10 @@ type folder struct {
 }
 
 func (o *folder) create(names ...string) error {
-	if err := os.MkdirAll(o.dir, 0o700); err != nil {
+	if err := disk.MkdirAll(o.dir); err != nil {
 		return err
 	}
-	if err := os.Chmod(o.dir, 0o700); err != nil {
+	if err := disk.Private(o.dir); err != nil {
 		return err
 	}
 	for _, name := range names {

@@ -10,13 +10,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/mod/sumdb/note"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 )
 
@@ -36,7 +36,7 @@ func (k keyring) path(name string) string { return filepath.Join(string(k), name
 
 // read returns nil for a file that does not exist.
 func (k keyring) read(name string) ([]byte, error) {
-	data, err := os.ReadFile(k.path(name))
+	data, err := disk.ReadFile(k.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -45,7 +45,7 @@ func (k keyring) read(name string) ([]byte, error) {
 
 // lock keeps other processes from writing in the folder until release.
 func (k keyring) lock(ctx context.Context) (release func(), err error) {
-	if err := os.MkdirAll(string(k), 0o700); err != nil {
+	if err := disk.MkdirAll(string(k)); err != nil {
 		return nil, err
 	}
 	l := flock.New(k.path(lockFile))
@@ -96,7 +96,7 @@ func (k keyring) makeKey() (_ key, made bool, _ error) {
 	if err != nil {
 		return key{}, false, err
 	}
-	if err := os.Chmod(string(k), 0o700); err != nil {
+	if err := disk.Private(string(k)); err != nil {
 		return key{}, false, err
 	}
 	if err := replaceFile(k.path(secretFile), []byte(secret+"\n")); err != nil {
@@ -129,17 +129,10 @@ func replaceFile(path string, data []byte) error {
 	}
 	_, err = f.Write(data)
 	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+		err = disk.Replace(f.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(f.Name()))
 	}
-	if runtime.GOOS == "windows" { // which cannot sync a folder
-		return nil
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return nil
 }

@@ -29,6 +29,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/store"
 )
 
@@ -66,7 +67,7 @@ var _ store.Store = (*Store)(nil)
 func Open(dir string) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
-		err = makeDir(dir)
+		err = disk.MkdirAll(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the dev store: %w", err)

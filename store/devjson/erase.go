@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
 )
@@ -54,12 +55,12 @@ func (s *Store) Erase(ctx context.Context, e store.Erasure) error {
 	})
 }
 
-// replace lets go of the old journal first, as Windows replaces no open file.
+// replace lets go of the old journal first, as on Windows only NTFS replaces an open file.
 func (s *Store) replace(with string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	old := s.journal
-	err := errors.Join(old.file.Close(), os.Rename(with, old.path), syncDir(s.dir))
+	err := errors.Join(old.file.Close(), disk.Replace(with, old.path))
 	fresh, unread := old.reload()
 	s.journal = fresh
 	return errors.Join(err, unread)
@@ -154,7 +155,7 @@ func (f files) Delete(ctx context.Context, shelf store.Shelf, hash string) error
 		return err
 	}
 	path := filepath.Join(f.dir, string(shelf), hash)
-	for _, err := range []error{sweep(path), os.Remove(path), syncDir(filepath.Dir(path))} {
+	for _, err := range []error{sweep(path), os.Remove(path), disk.SyncDir(filepath.Dir(path))} {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("delete a file in the dev store: %w", err)
 		}

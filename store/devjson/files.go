@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/store"
 )
 
@@ -25,13 +25,13 @@ func (f files) Put(ctx context.Context, shelf store.Shelf, data []byte) (string,
 	}
 	hash := hashOf(data)
 	dir := filepath.Join(f.dir, string(shelf))
-	err := makeDir(dir)
+	err := disk.MkdirAll(dir)
 	if err == nil {
 		err = writeFile(filepath.Join(dir, hash), data)
 	}
 	if err != nil {
 		// A good copy may be there already, and Windows will not replace an open file.
-		if _, missing := f.Get(ctx, shelf, hash); missing != nil || syncDir(dir) != nil {
+		if _, missing := f.Get(ctx, shelf, hash); missing != nil || disk.SyncDir(dir) != nil {
 			return "", fmt.Errorf("save a file in the dev store: %w", err)
 		}
 	}
@@ -68,36 +68,10 @@ func writeFile(path string, data []byte) error {
 	}
 	_, err = tmp.Write(data)
 	if err = errors.Join(err, tmp.Sync(), tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), path)
+		err = disk.Replace(tmp.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(tmp.Name()))
 	}
-	return syncDir(filepath.Dir(path))
-}
-
-// makeDir is os.MkdirAll for private folders that must outlast a power cut.
-func makeDir(dir string) error {
-	parent := filepath.Dir(dir)
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := makeDir(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncDir(parent)
-}
-
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // which cannot sync a folder
-	}
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(d.Sync(), d.Close())
+	return nil
 }

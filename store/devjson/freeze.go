@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/store"
 )
 
@@ -39,7 +40,7 @@ func (s *Store) State() (State, error) { return readState(s.dir) }
 
 func readState(dir string) (st State, err error) {
 	path := filepath.Join(dir, stateName)
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return st, nil
 	}
@@ -97,7 +98,7 @@ func (s *Store) Thaw() error {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return syncDir(s.dir)
+		return disk.SyncDir(s.dir)
 	})
 }
 

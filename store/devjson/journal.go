@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
+
+	"github.com/podwright/podwright/disk"
 )
 
 // file is what a journal needs of an *os.File.
@@ -33,7 +35,7 @@ type journal struct {
 }
 
 func openJournal(path string) (*journal, error) {
-	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	f, err := disk.Open(path, os.O_RDWR)
 	if err != nil {
 		return nil, fmt.Errorf("open the dev store: %w", err)
 	}
