@@ -3,7 +3,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/podwright ./cmd/podwright && mkdir -m 700 /out/pod
+# What --version says: docker build --build-arg VERSION=v1.2.3
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -X main.releaseVersion=$VERSION" -o /out/podwright ./cmd/podwright && mkdir -m 700 /out/pod
 
 # This base has CA certificates, /tmp and a user who is not root, and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot

@@ -58,8 +58,10 @@ func (a *app) root() *cobra.Command {
 		Long: "Podwright carries one business job from request to signed-off document.\n" +
 			"Agents produce, people decide, systems record, and silence advances nothing.\n\n" +
 			"New here? Run: podwright demo",
-		SilenceErrors: true, SilenceUsage: true,
+		Version: thisBuild().String(), SilenceErrors: true, SilenceUsage: true,
 	}
+	root.Flags().Bool("version", false, "print the version") // else cobra would take -v too
+	root.SetVersionTemplate("podwright {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the pod's folder")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return withHint(err, "%s --help", cmd.CommandPath()) })
 	root.AddCommand(
@@ -69,8 +71,9 @@ func (a *app) root() *cobra.Command {
 		a.connectCommand(), a.doctorCommand(), a.tryCommand(), a.evalCommand(),
 		a.decideCommand(), a.ledgerCommand(), a.evidenceCommand(), a.provisionCommand(), a.resendCommand(), a.loginCommand(), a.statusCommand(),
 		a.reverseCommand(), a.awayCommand(), a.pauseCommand(true), a.pauseCommand(false), a.migrateCommand(),
-		a.backupCommand(), a.restoreCommand(), a.eraseCommand(),
+		a.backupCommand(), a.restoreCommand(), a.eraseCommand(), a.versionCommand(),
 	)
+	a.complete(root)
 	return root
 }
 
