@@ -96,10 +96,11 @@ func (x *export) finish(f *lineFile) error {
 func (x *export) readEntries(fsys fs.FS) error {
 	entries, hashFile := openLines(fsys, EntriesFile, maxSmall), openLines(fsys, HashesFile, maxSmall)
 	x.payloads = openLines(fsys, PayloadsFile, maxPayloadLine)
-	lines := &queue[line]{read: func() (line, bool) {
+	next, wait := readAhead(func() (line, bool) {
 		raw, ok := entries.next()
 		return parseLine(raw), ok
-	}}
+	})
+	lines := &queue[line]{read: next}
 	hashes := &queue[tlog.Hash]{read: func() (tlog.Hash, bool) {
 		raw, ok := hashFile.next()
 		h, _ := parseHex(string(raw))
@@ -110,6 +111,7 @@ func (x *export) readEntries(fsys fs.FS) error {
 	} else {
 		x.byChains(lines, hashes)
 	}
+	wait()
 	return errors.Join(x.finish(entries), x.finish(x.payloads), hashFile.close())
 }
 
