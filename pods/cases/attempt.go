@@ -50,7 +50,7 @@ func (s *Step) Intend(key string, lease time.Duration) {
 	s.Record("sending", s.Case.At, *d)
 }
 
-// Attempted records how a try at was ended.
+// Attempted records how a try ended. was is the delivery as it was stored when the try began.
 func (s *Step) Attempted(was Delivery, a Attempt) {
 	c := s.Case
 	if a.System != "" {
@@ -64,7 +64,7 @@ func (s *Step) Attempted(was Delivery, a Attempt) {
 		}
 		return
 	}
-	if d.Status == Sent && a.Status != Failed {
+	if !d.takes(was, a.Status) {
 		return
 	}
 	d.Status, d.Detail, d.At, d.Sending, d.Next, d.System = a.Status, a.Detail, s.Now, false, time.Time{}, was.System
@@ -87,6 +87,20 @@ func (s *Step) Attempted(was Delivery, a Attempt) {
 	// A message to the owner has already been tried on every channel.
 	if ended.troubled() && (ended.Purpose == SendDocument || ended.Purpose == SendRequest && ended.To != s.Current.Owner().ID) {
 		s.Alert(fmt.Sprintf("%s. To try it again: podwright resend %s", ended.Trouble(), c.ID))
+	}
+}
+
+// takes reports whether a try's outcome still counts. A daemon that was slow or
+// frozen may report after another has taken over. That its own try failed then
+// says nothing of the other's, and must not make the delivery look unsent.
+func (d Delivery) takes(was Delivery, outcome DeliveryStatus) bool {
+	switch overtaken := d.Attempts != was.Attempts || d.Sending != was.Sending || !d.Next.Equal(was.Next); {
+	case !overtaken:
+		return d.Status != Sent || outcome == Failed
+	case outcome == Unknown:
+		return d.Status != Sent && d.Status != Unknown && !d.Sending
+	default:
+		return d.Status != Sent && outcome == Sent
 	}
 }
 

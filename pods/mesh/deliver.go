@@ -21,6 +21,8 @@ const (
 	actWithin    = 40 * time.Second
 	actLease     = 50 * time.Second
 	noticeWithin = 3 * time.Minute
+	recordWithin = 30 * time.Second
+	recordAgain  = 200 * time.Millisecond
 
 	diedSending = "the daemon stopped while it was being sent"
 	maxAttached = 25 << 20
@@ -47,16 +49,29 @@ func (m *Mesh) deliver(ctx context.Context, w *desk.Work) (*desk.Work, error) {
 	if m.attempted(d, a); a.Status != cases.Sent {
 		m.Log.Warn("not delivered", "case", w.Case.ID, "purpose", d.Purpose, "system", d.System, "status", a.Status)
 	}
-	// What went out is recorded even if the daemon is stopping.
-	recording, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	if intended := w.Case.Delivery(d.Key); intended != nil {
+		d = *intended
+	}
+	return m.record(ctx, w.Case.ID, d, a)
+}
+
+// record stores an outcome, even if the daemon is stopping. That of an unsafe act
+// outwaits a short outage, as nobody else can tell how it ended.
+func (m *Mesh) record(ctx context.Context, id string, d cases.Delivery, a cases.Attempt) (*desk.Work, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordWithin)
 	defer cancel()
-	return m.Desk.Update(recording, w.Case.ID, func(w *desk.Work) error {
-		w.Attempted(d, a)
-		if d.Purpose == cases.SendTask && a.Status == cases.Sent {
-			w.Responded(d, a.Answer)
+	for {
+		w, err := m.Desk.Update(ctx, id, func(w *desk.Work) error {
+			w.Attempted(d, a)
+			if d.Purpose == cases.SendTask && a.Status == cases.Sent {
+				w.Responded(d, a.Answer)
+			}
+			return w.Follows(ctx, a.System, a.Ref)
+		})
+		if !d.Sending || !errors.Is(err, store.ErrUnavailable) || !pause(ctx, recordAgain) {
+			return w, err
 		}
-		return w.Follows(recording, a.System, a.Ref)
-	})
+	}
 }
 
 func unwired(d cases.Delivery) cases.Attempt {
