@@ -60,7 +60,12 @@ func (w *wire) Read(p []byte) (int, error) {
 	return w.Conn.Read(p)
 }
 
+// Write looks at the clock itself. A process that wakes from a freeze can get
+// here before its timers fire, when its mail has long been given up.
 func (w *wire) Write(p []byte) (int, error) {
+	if deadline, ok := w.ctx.Deadline(); ok && time.Now().After(deadline) {
+		return 0, context.DeadlineExceeded
+	}
 	defer w.dog.Reset(w.stall)
 	return w.Conn.Write(p)
 }
