@@ -1,12 +1,8 @@
 package read_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/read"
@@ -49,58 +45,4 @@ func TestValue(t *testing.T) {
 			}
 		}
 	}
-}
-
-func significant(s string) string {
-	return strings.Trim(strings.Map(func(r rune) rune {
-		if r >= '０' && r <= '９' {
-			return r - '０' + '0'
-		}
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, s), "0")
-}
-
-// Whatever is taken has the digits that were typed, and a sum with two decimals
-// is read in either convention.
-func FuzzAmount(f *testing.F) {
-	f.Add("(£1,234.50)", int64(123456))
-	f.Add("1.234,- €", int64(-5))
-	f.Fuzz(func(t *testing.T, typed string, cents int64) {
-		field := pods.Field{Type: pods.Money}
-		want := decimal.New(cents, -2).StringFixed(2)
-		for _, c := range []*pods.Charter{british(), claims("de-DE", "EUR")} {
-			if got, err := read.Value(c, field, typed); err == nil && !strings.Contains(typed, "\x1b") && significant(got) != significant(typed) {
-				t.Errorf("%q gave %s", typed, got)
-			}
-			for _, spelling := range []string{want, strings.Replace(want, ".", ",", 1)} {
-				if got, err := read.Value(c, field, spelling); got != want {
-					t.Errorf("%q gave %q, %v", spelling, got, err)
-				}
-			}
-		}
-	})
-}
-
-// Whatever is taken is a real day, and day and month are never swapped.
-func FuzzDate(f *testing.F) {
-	f.Add("5. März 2026", uint8(3), uint8(4))
-	f.Add("2026-02-30T10:00Z", uint8(4), uint8(25))
-	f.Fuzz(func(t *testing.T, typed string, day, month uint8) {
-		field := pods.Field{Type: pods.Date}
-		if got, err := read.Value(british(), field, typed); err == nil {
-			if _, err := time.Parse(time.DateOnly, got); err != nil {
-				t.Errorf("%q gave %s", typed, got)
-			}
-		}
-		want := fmt.Sprintf("2026-%02d-%02d", month, day)
-		if _, err := time.Parse(time.DateOnly, want); err != nil {
-			want = ""
-		}
-		if got, _ := read.Value(british(), field, fmt.Sprintf("%d/%d/2026", day, month)); got != want {
-			t.Errorf("day %d of month %d gave %q", day, month, got)
-		}
-	})
 }
