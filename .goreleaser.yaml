@@ -3,6 +3,7 @@ project_name: podwright
 
 before:
   hooks:
+    - "{{ if .IsSnapshot }}true{{ else }}scripts/vulncheck{{ end }}"
     - scripts/completions
 
 builds:
