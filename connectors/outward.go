@@ -74,6 +74,7 @@ type File struct {
 	Name  string
 	Media string
 	Data  []byte
+	Body  bool // it came as a call's whole body
 }
 
 // Sent says where a message went.

@@ -25,8 +25,16 @@ func Decode(name string, data []byte, into any) (*Positions, Findings) {
 	} else {
 		d.value("", root, reflect.ValueOf(into).Elem())
 	}
-	return d.pos, append(found, d.found...).Sorted()
+	if found = append(found, d.found...); len(found) >= maxFaults {
+		d.pos.broken[""] = true
+		found = append(found[:maxFaults], place{name, 1, 1}.finding("too-many-faults",
+			fmt.Sprintf("only the first %d faults are listed", maxFaults), "Mend these, and check the file again."))
+	}
+	return d.pos, found.Sorted()
 }
+
+// maxFaults is where decoding stops, since an alias repeats each fault under it.
+const maxFaults = 1000
 
 type decoder struct {
 	pos   *Positions
@@ -34,7 +42,9 @@ type decoder struct {
 }
 
 func (d *decoder) fault(at place, code, message, fix string) {
-	d.found = append(d.found, at.finding(code, message, fix))
+	if len(d.found) < maxFaults {
+		d.found = append(d.found, at.finding(code, message, fix))
+	}
 }
 
 func (d *decoder) wrong(path string, n *node, want, fix string) {
@@ -44,6 +54,9 @@ func (d *decoder) wrong(path string, n *node, want, fix string) {
 }
 
 func (d *decoder) value(path string, n *node, v reflect.Value) {
+	if len(d.found) >= maxFaults {
+		return
+	}
 	if _, ok := d.pos.places[path]; !ok {
 		d.pos.places[path] = n.at
 	}

@@ -2,7 +2,6 @@ package pods
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -125,45 +124,6 @@ func (r *treeReader) document(text string) ast.Node {
 	}
 	r.refuse(nil, "empty-file", "the file is empty", "Start from a starter: podwright intake.")
 	return nil
-}
-
-// screen refuses what the parser would drop, misread or take long over.
-func (r *treeReader) screen(tokens token.Tokens) bool {
-	var brackets, dashes int
-	var begun, ended bool
-	for _, t := range tokens {
-		switch t.Type {
-		case token.CommentType:
-			continue
-		case token.DocumentHeaderType, token.DocumentEndType:
-			ended = begun
-			continue
-		case token.TagType:
-			if t.Value != "!!str" {
-				r.refuse(t, "syntax", "a value that starts with ! is a YAML tag", `Write "not" in place of !, or put quotes round the value.`)
-				return false
-			}
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		case token.MappingValueType:
-			begun, dashes = true, 0
-		default:
-			dashes = 0
-		}
-		if ended {
-			r.refuse(t, "second-document", "a second YAML document starts here", "Remove the --- or ... line above, or all that follows it.")
-			return false
-		}
-		if brackets+dashes > maxDepth {
-			r.refuse(t, "too-deep", fmt.Sprintf("lists and mappings are nested more than %d deep", maxDepth), "Check the brackets.")
-			return false
-		}
-	}
-	return true
 }
 
 func (r *treeReader) read(from ast.Node) *node {

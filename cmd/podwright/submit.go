@@ -1,16 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +51,7 @@ func (a *app) submit(ctx context.Context, req desk.Request) error {
 			return err
 		}
 		a.noteUnapplied(p)
+		sums := summing(req.Uploads)
 		receipt, err := f.Submit(ctx, req)
 		if errors.Is(err, desk.ErrNoRequester) {
 			return withHint(err, "add --as and the requester's id or address")
@@ -58,7 +60,7 @@ func (a *app) submit(ctx context.Context, req desk.Request) error {
 			return err
 		}
 		for i, u := range req.Uploads {
-			if first := slices.IndexFunc(req.Uploads, func(o read.Upload) bool { return bytes.Equal(o.Data, u.Data) }); first < i {
+			if first := slices.Index(sums, sums[i]); first < i {
 				a.say("%s is the same file as %s, and counts once.", u.Name, req.Uploads[first].Name)
 			}
 		}
@@ -104,13 +106,30 @@ func uploads(paths []string) ([]read.Upload, error) {
 	}
 	var all []read.Upload
 	for _, path := range paths {
-		data, err := readAtMost(path, read.MaxMailSize)
-		if err != nil {
-			return nil, err
+		load := func() ([]byte, error) { return readAtMost(path, read.MaxMailSize) }
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+			load = sync.OnceValues(load)
+			if _, err := load(); err != nil {
+				return nil, err
+			}
 		}
-		all = append(all, read.Upload{Name: filepath.Base(path), Data: data})
+		all = append(all, read.Upload{Name: filepath.Base(path), Load: load})
 	}
 	return all, nil
+}
+
+// summing returns where each upload's checksum will be, once it has been loaded.
+func summing(uploads []read.Upload) []uint64 {
+	sums, seed := make([]uint64, len(uploads)), maphash.MakeSeed()
+	for i, u := range uploads {
+		uploads[i].Load = func() ([]byte, error) {
+			data, err := u.Load()
+			sums[i] = maphash.Bytes(seed, data)
+			return data, err
+		}
+	}
+	return sums
 }
 
 // readAtMost stops one byte past the limit: enough for whoever set it to refuse

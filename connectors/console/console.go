@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/podwright/podwright/pods/desk"
 )
 
@@ -35,6 +37,7 @@ type server struct {
 	origins   *http.CrossOriginProtection
 	routes    []route
 	templates *template.Template
+	memory    *semaphore.Weighted // for the files of forms
 }
 
 // New returns the console's handler.
@@ -42,7 +45,7 @@ func New(o Options) http.Handler { return newServer(o) }
 
 func newServer(o Options) *server {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	s := &server{Options: o, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(), templates: parseTemplates()}
+	s := &server{Options: o, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(), templates: parseTemplates(), memory: semaphore.NewWeighted(maxSubmission)}
 	if u, err := url.Parse(o.PublicURL); err == nil {
 		s.public = *u
 		// A proxy may rewrite Host. With no PublicURL this fails, and nothing is added.

@@ -15,6 +15,9 @@ import (
 // maxRows is how many items can be typed. More come as a spreadsheet.
 const maxRows = 20
 
+// smallFiles is the size up to which a form's files never wait behind others'.
+const smallFiles = 64 << 10
+
 type formPage struct {
 	Me        viewer
 	Name, Key string
@@ -70,6 +73,7 @@ func (s *server) submitForm(w http.ResponseWriter, r *http.Request, v viewer) er
 		return notFound()
 	}
 	sub := submission{typed: url.Values{}}
+	defer sub.discard()
 	ids, err := s.submit(w, r, v, &sub)
 	if err == nil {
 		to := "/requests"
@@ -110,6 +114,12 @@ func (s *server) submit(w http.ResponseWriter, r *http.Request, v viewer, sub *s
 		return nil, err
 	}
 	req.Via.System = r.PathValue("name")
+	if sub.size > smallFiles {
+		if err := s.memory.Acquire(r.Context(), sub.size); err != nil {
+			return nil, err
+		}
+		defer s.memory.Release(sub.size)
+	}
 	receipt, err := s.Desk.Submit(r.Context(), req)
 	return receipt.Cases, err
 }

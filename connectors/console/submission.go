@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
+	"os"
 
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
@@ -15,23 +17,56 @@ import (
 	"github.com/podwright/podwright/pods/read"
 )
 
-const maxParts = 5000
+const (
+	maxParts      = 5000
+	maxSubmission = read.MaxMailSize + 1<<20
+)
 
 // A submission is a filled-in form trigger.
 type submission struct {
 	typed    url.Values
 	uploads  []read.Upload
 	hadFiles bool
+	// The files wait on disk, so that a slow sender takes no memory from others.
+	spool *os.File
+	size  int64
+}
+
+// keep adds a file to the spool.
+func (sub *submission) keep(name string, from io.Reader) (err error) {
+	if sub.spool == nil {
+		if sub.spool, err = os.CreateTemp("", "podwright-form-"); err != nil {
+			return err
+		}
+	}
+	start := sub.size
+	size, err := io.Copy(sub.spool, from)
+	sub.size += size
+	sub.uploads = append(sub.uploads, read.Upload{Name: name, Load: func() ([]byte, error) {
+		data := make([]byte, size)
+		_, err := sub.spool.ReadAt(data, start)
+		return data, err
+	}})
+	return err
+}
+
+func (sub *submission) discard() {
+	if sub.spool != nil {
+		_ = sub.spool.Close()
+		_ = os.Remove(sub.spool.Name())
+	}
 }
 
 // read takes the parts as they come. The files stand last in the form, so what
 // was typed is kept when they are too large.
 func (sub *submission) read(w http.ResponseWriter, r *http.Request) error {
-	r.Body = http.MaxBytesReader(w, r.Body, read.MaxMailSize+1<<20)
+	r.Body = http.MaxBytesReader(w, r.Body, maxSubmission)
 	err := sub.readParts(r)
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return fmt.Errorf("%w of %d MB for all its files: send fewer or smaller ones", connectors.ErrTooLarge, read.MaxMailSize>>20)
+	case errors.Is(err, connectors.ErrTooLarge), errors.As(err, new(*fs.PathError)):
+		return err
 	case err != nil || sub.typed.Get("key") == "":
 		return cases.Refusal("the form did not arrive whole: send it again")
 	}
@@ -43,6 +78,7 @@ func (sub *submission) readParts(r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	room := int64(maxForm)
 	for range maxParts {
 		part, err := parts.NextPart()
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the form was cut short
@@ -51,16 +87,23 @@ func (sub *submission) readParts(r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		sub.hadFiles = sub.hadFiles || part.FileName() != ""
-		data, err := io.ReadAll(part)
+		if part.FileName() != "" {
+			if sub.hadFiles = true; len(sub.uploads) == read.MaxFiles {
+				return fmt.Errorf("%w of %d files: send it as several requests", connectors.ErrTooLarge, read.MaxFiles)
+			}
+			if err := sub.keep(part.FileName(), part); err != nil {
+				return err
+			}
+			continue
+		}
+		data, err := io.ReadAll(io.LimitReader(part, room+1))
 		if err != nil {
 			return err
 		}
-		if part.FileName() != "" {
-			sub.uploads = append(sub.uploads, read.Upload{Name: part.FileName(), Data: data})
-		} else {
-			sub.typed.Set(part.FormName(), tidy(string(data)))
+		if room -= int64(len(data)); room < 0 {
+			return fmt.Errorf("%w of %d MB for what is typed: send long text as a file", connectors.ErrTooLarge, maxForm>>20)
 		}
+		sub.typed.Set(part.FormName(), tidy(string(data)))
 	}
 	return errors.New("too many parts")
 }

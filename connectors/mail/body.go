@@ -10,6 +10,8 @@ import (
 	"github.com/jhillyerd/enmime/v2/mediatype"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/podwright/podwright/pods/read"
 )
 
 // maxBody is how much of a body is searched for the sender's words.
@@ -66,7 +68,7 @@ func unflowed(p *enmime.Part, text string) string {
 // htmlText gives a page's words, with its quotations and signature marked as
 // plain text marks them. HTML that cannot be read has no words.
 func htmlText(page string) string {
-	root, err := html.Parse(strings.NewReader(page))
+	root, err := read.ParseHTML(page)
 	if err != nil {
 		return ""
 	}
@@ -80,8 +82,6 @@ func htmlText(page string) string {
 		switch n.DataAtom {
 		case atom.Tr, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 			n.DataAtom = atom.Div
-		case atom.B, atom.Strong, atom.A:
-			n.DataAtom = atom.Span // else the library adds marks of its own
 		case atom.S, atom.Del, atom.Strike:
 			n.DataAtom = atom.Script // what is struck out is not said
 		}

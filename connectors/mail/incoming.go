@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -14,12 +15,13 @@ import (
 	"strings"
 
 	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
 
 	"github.com/podwright/podwright/connectors"
+	"github.com/podwright/podwright/pods/read"
 )
 
 const (
-	maxParts = 1000
 	// ownHeader names the mailbox that sent a mail. It outlasts a provider's
 	// rewriting of From or Message-ID, and no reply carries it.
 	ownHeader = "X-Podwright-Mailbox"
@@ -87,7 +89,9 @@ func (m *Mailbox) incoming(a arrival, h header) connectors.Incoming {
 		return in
 	}
 	in.Request = []connectors.File{{Name: "mail.eml", Media: "message/rfc822", Data: a.raw}}
-	if err := readBody(&in, h, a.raw); err != nil {
+	if err := readBody(&in, h, a.raw); errors.Is(err, read.ErrLimit) {
+		in.Unreadable = "the mail is " + err.Error()
+	} else if err != nil {
 		in.Unreadable = "the mail is malformed (" + oneLine(err.Error(), 200) + "); open it in the mailbox, or have it sent again"
 	}
 	return in
@@ -99,9 +103,7 @@ func readBody(in *connectors.Incoming, h header, raw []byte) (err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.MinCharsetDetectRunes(math.MaxInt), enmime.MaxMIMEParts(maxParts),
-		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
-	root, err := parser.ReadParts(bytes.NewReader(raw))
+	root, err := read.ParseMail(raw, mediatype.Parse, enmime.MinCharsetDetectRunes(math.MaxInt))
 	if err != nil {
 		return err
 	}

@@ -122,14 +122,14 @@ func TestHugeAndMalformedMailsStopNothing(t *testing.T) {
 	t.Parallel()
 	d, m, in := started(t)
 	huge := append(claim("huge"), bytes.Repeat([]byte(strings.Repeat("x", 1022)+"\r\n"), maxMail/1024)...)
-	broken := "From: a@example.org\r\nSubject: broken\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n" + strings.Repeat("--b\r\n\r\nx\r\n", maxParts+1)
+	broken := "From: a@example.org\r\nSubject: broken\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n" + strings.Repeat("--b\r\n\r\nx\r\n", 1000+1)
 	d.Deliver(huge, []byte(broken), append([]byte("From requester@example.org\r\n"), claim("fine")...))
 	ok(t, m.Drain(t.Context(), in))
 	got := in.took(t, "huge", "broken", "fine")
 	if h := got["huge"]; !strings.Contains(h.Unreadable, "50 MB") || h.From != "requester@example.org" || h.Request != nil {
 		t.Errorf("huge: %q from %q", h.Unreadable, h.From)
 	}
-	if b := got["broken"]; !strings.Contains(b.Unreadable, "malformed") || b.From != "a@example.org" || string(b.Request[0].Data) != broken {
+	if b := got["broken"]; !strings.Contains(b.Unreadable, "100 files") || b.From != "a@example.org" || string(b.Request[0].Data) != broken {
 		t.Errorf("broken: %q from %q", b.Unreadable, b.From)
 	}
 	if got["fine"].Unreadable != "" {

@@ -32,7 +32,7 @@ func parse(h http.Header, body []byte) (connectors.Request, error) {
 	case media == "multipart/form-data":
 		return parseForm(body, params["boundary"])
 	case isJSON(media) || json.Valid(body): // curl -d calls everything a form
-		return connectors.Request{Files: []connectors.File{{Name: "request.json", Media: jsonMedia, Data: body}}}, nil
+		return connectors.Request{Files: []connectors.File{{Name: "request.json", Media: jsonMedia, Data: body, Body: true}}}, nil
 	}
 	return connectors.Request{}, malformed("the body is not JSON: send application/json, or files as multipart/form-data")
 }

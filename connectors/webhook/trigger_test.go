@@ -148,7 +148,7 @@ func TestRequests(t *testing.T) {
 	post(t, handler(t, in), signed("{}", 0), strings.NewReader("{}"))
 	post(t, handler(t, in), bearer(formMedia), strings.NewReader(part("name=requester", "joiner")+part("name=amount", "4.50")+
 		part(`name=f; filename="../a.txt"`, "Total 5")+part("name=data\r\nContent-Type: application/json", "[]")+part(`name=g; filename=""`, "")+formEnd))
-	want := []connectors.Request{{Key: "m1", Files: []connectors.File{{Name: "request.json", Media: "application/json", Data: []byte("{}")}}}, {
+	want := []connectors.Request{{Key: "m1", Files: []connectors.File{{Name: "request.json", Media: "application/json", Data: []byte("{}"), Body: true}}}, {
 		Key: "k1", Requester: "joiner", Set: []connectors.Entry{{Ref: pods.Ref{Field: "amount"}, Text: "4.50"}},
 		Files: []connectors.File{{Name: "a.txt", Data: []byte("Total 5")}, {Name: "data.json", Media: "application/json", Data: []byte("[]")}},
 	}}

@@ -102,7 +102,11 @@ func (a *arrival) store(ctx context.Context) (Receipt, error) {
 		}
 	}
 	for _, doc := range a.reading.Documents {
-		if _, err := a.desk.Files.Put(ctx, store.Incoming, doc.Data); err != nil {
+		data, err := doc.Bytes()
+		if err == nil {
+			_, err = a.desk.Files.Put(ctx, store.Incoming, data)
+		}
+		if err != nil {
 			return Receipt{}, fmt.Errorf("store %s: %w", doc.File.Name, err)
 		}
 	}

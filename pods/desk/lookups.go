@@ -46,7 +46,9 @@ func (d *Desk) Trial(ctx context.Context, p *pods.Pod, uploads []read.Upload) (*
 	files := trialFiles{}
 	for _, doc := range reading.Documents {
 		c.Files, c.Items = append(c.Files, doc.File), append(c.Items, doc.Items...)
-		files[doc.File.SHA256] = doc.Data
+		if files[doc.File.SHA256], err = doc.Bytes(); err != nil {
+			return nil, nil, err
+		}
 	}
 	w := &Work{desk: d, seen: newSeen(), Step: &cases.Step{Case: c, Pod: p, Current: p, Now: d.Now()}}
 	switch identity, err := d.id(ctx); {

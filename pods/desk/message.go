@@ -16,7 +16,7 @@ import (
 func uploadsOf(files []connectors.File) []read.Upload {
 	uploads := make([]read.Upload, len(files))
 	for i, f := range files {
-		uploads[i] = read.Upload{Name: f.Name, Data: f.Data}
+		uploads[i] = read.Upload{Name: f.Name, Data: f.Data, Body: f.Body}
 	}
 	return uploads
 }

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,6 +74,9 @@ func (r *reader) openSheet(data []byte) (*sheet, error) {
 		return nil, fmt.Errorf("line 1: no column is a field of this job; begin with a row of headings from %s", r.fieldNames())
 	}
 	t, err := table.Read(data, func(cells []string) bool { return r.fieldsNamed(cells) >= most })
+	if errors.Is(err, table.ErrTooLarge) {
+		return nil, fmt.Errorf("%w of %d cells a table, or %d a row; delete the rows and columns that are not needed", ErrLimit, table.MaxCells, table.MaxRow)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -56,12 +56,10 @@ func checkText(text string) error {
 
 // mailWords takes the HTML where the plain text is missing, or only points to it.
 func mailWords(data []byte) (string, error) {
-	root, err := parseMail(data)
+	m, root, err := openMail(data)
 	if err != nil {
 		return "", errors.New(unreadable(err).unread)
 	}
-	var m letter
-	m.walk(root)
 	body := m.plain
 	if m.html != "" && !hasDigit(body) {
 		rich, err := htmlText(m.html)

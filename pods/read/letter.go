@@ -2,7 +2,6 @@ package read
 
 import (
 	"bytes"
-	"fmt"
 	"image"
 	_ "image/gif" // for the size of a logo
 	_ "image/jpeg"
@@ -13,7 +12,6 @@ import (
 	"github.com/inbucket/html2text"
 	"github.com/jhillyerd/enmime/v2"
 	"github.com/jhillyerd/enmime/v2/mediatype"
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -28,19 +26,27 @@ func (m *letter) walk(p *enmime.Part) {
 		m.walk(child)
 	}
 	if p.ContentType == "" { // the parser then reads no other header either
-		disposition, params, _, _ := mediatype.Parse(p.Header.Get("Content-Disposition"))
+		disposition, params, _, _ := mediatype.Parse(cut(p.Header.Get("Content-Disposition"), maxType))
 		p.Disposition, p.FileName = disposition, params["filename"]
 	}
 	isBody := p.FileName == "" && p.Disposition != "attachment"
 	switch {
 	case p.FirstChild != nil || isBody && len(p.Content) == 0:
 	case isBody && p.ContentType == "text/html":
-		m.html += string(inUTF8(p))
+		m.html = extended(m.html, p, "", maxHTML)
 	case isBody && (p.ContentType == "text/plain" || p.ContentType == "" || strings.HasPrefix(p.ContentType, "multipart/")):
-		m.plain += string(inUTF8(p)) + "\n"
+		m.plain = extended(m.plain, p, "\n", maxText)
 	default:
 		m.files = append(m.files, p)
 	}
+}
+
+// extended adds a part's words to a body, unless that is too long to be read already.
+func extended(body string, p *enmime.Part, end string, limit int) string {
+	if len(body) > limit {
+		return body
+	}
+	return body + string(inUTF8(p)) + end
 }
 
 const (
@@ -69,14 +75,9 @@ func isTrimming(p *enmime.Part) bool {
 	return size.Height <= maxLogoHeight
 }
 
-const maxHTML = 5 << 20
-
 // htmlText gives a page's words, with each row of a table on its own line.
 func htmlText(page string) (string, error) {
-	if len(page) > maxHTML {
-		return "", fmt.Errorf("more than %d MB of HTML is too much for one document", maxHTML>>20)
-	}
-	root, err := html.Parse(strings.NewReader(page))
+	root, err := ParseHTML(page)
 	if err != nil {
 		return "", err
 	}
@@ -84,8 +85,6 @@ func htmlText(page string) (string, error) {
 		switch n.DataAtom {
 		case atom.Tr, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Blockquote:
 			n.DataAtom = atom.Div
-		case atom.B, atom.Strong, atom.A:
-			n.DataAtom = atom.Span // else the library adds marks of its own
 		case atom.S, atom.Del, atom.Strike:
 			n.DataAtom = atom.Script // a price that is struck out is not said
 		}

@@ -19,18 +19,15 @@ import (
 	"github.com/podwright/podwright/pods/cases"
 )
 
-// A mail has more parts than files: bodies, and the containers around them.
-const maxParts = 10 * MaxFiles
-
 // mail reads the mail that is document at, and all that is attached to it.
-func (q *request) mail(at, depth int) error {
+func (q *request) mail(at int, data []byte, depth int) error {
 	name := q.Documents[at].File.Name
 	if depth > MaxForwards {
 		return fmt.Errorf("%s: %w of %d levels of forwarded mail; send the innermost mail itself", name, ErrLimit, MaxForwards)
 	}
-	root, err := parseMail(q.Documents[at].Data)
-	if _, over := errors.AsType[*enmime.TooManyPartsError](err); over {
-		return fmt.Errorf("%s: %w", name, tooManyFiles())
+	m, root, err := openMail(data)
+	if errors.Is(err, ErrLimit) {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	if err != nil {
 		return q.supply(at, unreadable(err))
@@ -40,8 +37,6 @@ func (q *request) mail(at, depth int) error {
 		q.mailed, q.Subject, q.sender = true, subject, sender(root)
 		q.MessageID = strings.Trim(cut(clean(root.Header.Get("Message-Id")), 1000), "<>")
 	}
-	var m letter
-	m.walk(root)
 	holders, err := q.attach(m.files, depth)
 	if err != nil {
 		return err
@@ -56,10 +51,20 @@ func (q *request) mail(at, depth int) error {
 	return nil
 }
 
-func parseMail(data []byte) (*enmime.Part, error) {
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetCustomParseMediaType(unconverted), enmime.MaxMIMEParts(maxParts),
-		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
-	return parser.ReadParts(bytes.NewReader(data))
+func openMail(data []byte) (m letter, root *enmime.Part, err error) {
+	if root, err = ParseMail(data, unconverted); err != nil {
+		return m, nil, err
+	}
+	m.walk(root)
+	for _, p := range m.files {
+		// Else each level of forwarding would hold a copy of all that is inside it.
+		if p.ContentType == mailMedia {
+			if at := bytes.Index(data, p.Content); at >= 0 {
+				p.Content = slices.Clip(data[at : at+len(p.Content)])
+			}
+		}
+	}
+	return m, root, nil
 }
 
 func subjectOf(root *enmime.Part) string {

@@ -24,11 +24,12 @@ import (
 
 const (
 	pdfMedia   = "application/pdf"
-	pdfMemory  = 512 << 20 // bytes for one PDF
+	pdfMemory  = 256 << 20 // bytes for one PDF
 	pdfTime    = time.Minute
 	pdfWorkers = 2
 	// A page with fewer characters than this and a large picture is a scan with a caption.
 	maxCaption = 200
+	maxOnPage  = 100_000 // characters, ten times what small print fits
 )
 
 // pdfEngine is compiled once for the process, and only if a PDF arrives. Each
@@ -40,6 +41,7 @@ var pdfEngine = sync.OnceValues(func() (pdfium.Pool, error) {
 		WithCloseOnContextDone(true)
 	start := func(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 		return webassembly.Init(webassembly.Config{
+			Context: experimental.WithMemoryAllocator(context.Background(), experimental.MemoryAllocatorFunc(newArena)),
 			MaxIdle: pdfWorkers, MaxTotal: pdfWorkers, RuntimeConfig: config,
 			FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
 		})
@@ -54,6 +56,26 @@ var pdfEngine = sync.OnceValues(func() (pdfium.Pool, error) {
 	}
 	return start(config)
 })
+
+// An arena is a sandbox's memory. It grows twofold at a time: in the runtime's
+// own small steps, the copies left behind come to several times its size.
+type arena []byte
+
+func newArena(_, _ uint64) experimental.LinearMemory { return new(arena) }
+
+func (a *arena) Reallocate(size uint64) []byte {
+	if size > uint64(cap(*a)) {
+		room := uint64(pdfMemory)
+		for size > 0 && room/2 >= size {
+			room /= 2
+		}
+		*a = append(make([]byte, 0, room), *a...)
+	}
+	*a = (*a)[:size]
+	return *a
+}
+
+func (a *arena) Free() {}
 
 var errBrokenPDF = errors.New("it is a damaged PDF")
 
@@ -119,6 +141,9 @@ func pdfPages(sandbox pdfium.Pdfium, data []byte) (string, error) {
 
 // pageText is empty for a page that is blank or a picture.
 func pageText(sandbox pdfium.Pdfium, page requests.Page) (string, error) {
+	if n, err := countChars(sandbox, page); err != nil || n > maxOnPage {
+		return "", errBrokenPDF
+	}
 	found, err := sandbox.GetPageTextStructured(&requests.GetPageTextStructured{Page: page, Mode: requests.GetPageTextStructuredModeChars})
 	if err != nil {
 		return "", err
@@ -133,6 +158,19 @@ func pageText(sandbox pdfium.Pdfium, page requests.Page) (string, error) {
 		}
 	}
 	return text, nil
+}
+
+func countChars(sandbox pdfium.Pdfium, page requests.Page) (int, error) {
+	text, err := sandbox.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+	if err != nil {
+		return 0, err
+	}
+	chars, err := sandbox.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text.TextPage})
+	if err != nil {
+		return 0, err
+	}
+	_, err = sandbox.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text.TextPage})
+	return chars.Count, err
 }
 
 // isPicture reports whether images cover a tenth of a page, which no logo does.

@@ -3,8 +3,6 @@
 package read
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"path"
@@ -33,14 +31,19 @@ var ErrLimit = errors.New("past the limit")
 type Upload struct {
 	Name string
 	Data []byte
+	// Load stands in for Data, so that a request need not fit in memory.
+	Load func() ([]byte, error)
+	Body bool // it is a call's whole body, which may be as large as a mail
 }
 
 // A Document is an upload or an attachment, with what was read from it. Unless
 // its File is Supporting, it has at least one item.
 type Document struct {
 	File  cases.File
-	Data  []byte
+	Data  []byte // nil if its upload has Load and was let go: see Bytes
 	Items []cases.Item
+
+	recall func() ([]byte, error)
 }
 
 // A Reading is all that a request's files say.
@@ -61,8 +64,8 @@ func Request(c *pods.Charter, uploads []Upload) (Reading, error) {
 		return Reading{}, tooManyFiles()
 	}
 	q := &request{reader: newReader(c), byHash: map[string]int{}, opened: map[int][]int{}, names: map[string]bool{}}
-	for _, u := range uploads {
-		if _, err := q.take(u, u.Data, 0); err != nil {
+	for i, u := range uploads {
+		if err := q.upload(u, i == len(uploads)-1); err != nil {
 			return Reading{}, err
 		}
 	}
@@ -82,6 +85,9 @@ type request struct {
 	items  int
 	sender string
 	mailed bool // the first mail has been seen
+
+	held     int               // bytes in the documents so far
+	recalled map[string][]byte // those of the upload that was last loaded again
 }
 
 // content is what one file says.
@@ -100,16 +106,16 @@ func (q *request) take(u Upload, readable []byte, depth int) ([]int, error) {
 		return nil, err
 	}
 	if _, done := q.opened[at]; !done {
-		err = q.open(at, readable, depth)
+		err = q.open(at, u.Data, readable, depth)
 	}
 	return q.opened[at], err
 }
 
-func (q *request) open(at int, data []byte, depth int) error {
+func (q *request) open(at int, original, data []byte, depth int) error {
 	file := q.Documents[at].File
 	kind := formatOf(file, data)
 	if kind == mailFormat {
-		return q.mail(at, depth)
+		return q.mail(at, original, depth)
 	}
 	found, err := q.file(kind, file, data)
 	if err == nil {
@@ -133,12 +139,13 @@ func (q *request) keep(u Upload) (at int, err error) {
 	limit, what := MaxFileSize, "file"
 	if formatOf(file, u.Data) == mailFormat {
 		limit, what, file.Media = MaxMailSize, "mail", mailMedia
+	} else if u.Body {
+		limit, what = MaxMailSize, "body"
 	}
 	if len(u.Data) > limit {
 		return 0, fmt.Errorf("%s: %w of %d MB a %s; send a smaller one", file.Name, ErrLimit, limit>>20, what)
 	}
-	hash := sha256.Sum256(u.Data)
-	file.SHA256 = hex.EncodeToString(hash[:])
+	file.SHA256 = hashOf(u.Data)
 	if at, seen := q.byHash[file.SHA256]; seen {
 		return at, nil
 	}

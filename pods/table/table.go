@@ -3,11 +3,11 @@
 package table
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +21,16 @@ const maxTitleRows = 50
 
 // ErrNoHeader means that no delimiter made a row that the caller recognised.
 var ErrNoHeader = errors.New("no row names the columns")
+
+// The most cells in a table's rows, and in one row.
+const (
+	MaxCells = 4_000_000
+	MaxRow   = 250_000
+	rowCost  = 8 // the cells in whose memory a row itself would fit
+)
+
+// ErrTooLarge means that a table is past MaxCells or MaxRow.
+var ErrTooLarge = errors.New("the table has too many cells")
 
 // A LineError is a fault on one line of a file.
 type LineError struct {
@@ -51,8 +61,7 @@ func Text(data []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("decode text: %w", err)
 	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	text := string(bytes.ReplaceAll(data, []byte("\r"), []byte("\n")))
+	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	n := 0
 	for line := range strings.Lines(text) {
 		n++
@@ -98,7 +107,11 @@ func Read(data []byte, isHeader func(cells []string) bool) (*Sheet, error) {
 	if err := checkQuotes(text, best.Delimiter, best.Header.Line); err != nil {
 		return nil, err
 	}
-	for row := range rows(text, best.Delimiter) {
+	cells := 0
+	for row, err := range rows(text, best.Delimiter) {
+		if cells += len(row.Cells) + rowCost; err != nil || cells > MaxCells {
+			return nil, ErrTooLarge
+		}
 		if row.Line > best.Header.Line {
 			best.Rows = append(best.Rows, row)
 		}
@@ -118,8 +131,8 @@ func declared(text string) (string, []rune) {
 
 func findHeader(text string, delimiter rune, isHeader func([]string) bool) Row {
 	seen := 0
-	for row := range rows(text, delimiter) {
-		if isHeader(row.Cells) {
+	for row, err := range rows(text, delimiter) {
+		if err == nil && isHeader(row.Cells) {
 			return row
 		}
 		if seen++; seen > maxTitleRows {
@@ -129,8 +142,39 @@ func findHeader(text string, delimiter rune, isHeader func([]string) bool) Row {
 	return Row{}
 }
 
-func newReader(text string, delimiter rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
+// A reader gives ErrTooLarge in place of a row with too many delimiters, each of
+// which would take forty bytes.
+type reader struct {
+	*csv.Reader
+	source *source
+}
+
+func (r reader) next() ([]string, error) {
+	r.source.seen = 0
+	cells, err := r.Read()
+	if r.source.seen > MaxRow {
+		return nil, ErrTooLarge
+	}
+	return cells, err
+}
+
+type source struct {
+	text, delimiter string
+	seen            int // delimiters since the last row
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	if s.text == "" || s.seen > MaxRow {
+		return 0, io.EOF
+	}
+	n := copy(p, s.text)
+	s.text, s.seen = s.text[n:], s.seen+strings.Count(s.text[:n], s.delimiter)
+	return n, nil
+}
+
+func newReader(text string, delimiter rune) reader {
+	from := &source{text: text, delimiter: string(delimiter)}
+	r := reader{csv.NewReader(from), from}
 	r.Comma = delimiter
 	r.FieldsPerRecord = -1
 	r.TrimLeadingSpace = delimiter != '\t'
@@ -138,12 +182,15 @@ func newReader(text string, delimiter rune) *csv.Reader {
 }
 
 // rows allows a quotation mark inside a cell, as in 12" pipe.
-func rows(text string, delimiter rune) func(func(Row) bool) {
-	return func(yield func(Row) bool) {
+func rows(text string, delimiter rune) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
 		r := newReader(text, delimiter)
 		r.LazyQuotes = true
 		for {
-			cells, err := r.Read()
+			cells, err := r.next()
+			if errors.Is(err, ErrTooLarge) {
+				yield(Row{}, err)
+			}
 			if err != nil {
 				return
 			}
@@ -151,7 +198,7 @@ func rows(text string, delimiter rune) func(func(Row) bool) {
 				cells[i] = strings.TrimSpace(cell)
 			}
 			line, _ := r.FieldPos(0)
-			if slices.Max(cells) != "" && !yield(Row{line, cells}) {
+			if slices.Max(cells) != "" && !yield(Row{line, cells}, nil) {
 				return
 			}
 		}
@@ -163,9 +210,12 @@ func checkQuotes(text string, delimiter rune, from int) error {
 	r := newReader(text, delimiter)
 	r.ReuseRecord = true
 	for {
-		_, err := r.Read()
+		_, err := r.next()
 		if errors.Is(err, io.EOF) {
 			return nil
+		}
+		if errors.Is(err, ErrTooLarge) {
+			return err
 		}
 		var bad *csv.ParseError
 		if errors.As(err, &bad) && errors.Is(err, csv.ErrQuote) && bad.StartLine >= from {
