@@ -16,6 +16,8 @@ var (
 	tablesSQL string
 	//go:embed migrations/003_commit.sql
 	commitSQL string
+	//go:embed migrations/004_groups.sql
+	groupsSQL string
 )
 
 // A Migration is one step of a pod's schema. Once released, it never changes.
@@ -45,6 +47,7 @@ func Migrations(schema string) []Migration {
 		{1, "tables", fill(tablesSQL)},
 		{2, "river", fill(riverSchema())},
 		{3, "commit", fill(commitSQL)},
+		{4, "groups", fill(groupsSQL)},
 	}
 }
 

@@ -28,9 +28,9 @@ var (
 // returned before it began.
 type Store interface {
 	// Commit saves the change durably, whole or not at all. It returns ErrStale
-	// if a row's Rev is not the stored revision, if an entry does not extend its
-	// case's chain, or if a seal does not start at the tree's size. Of two
-	// commits on one revision, one gets ErrStale. A change that is wrong in
+	// if Under or a row's Rev is not the stored revision, if an entry does not
+	// extend its case's chain, or if a seal does not start at the tree's size. Of
+	// two commits on one revision, one gets ErrStale. A change that is wrong in
 	// itself gets ErrInvalid; see Change.Validate.
 	Commit(ctx context.Context, ch Change) error
 
@@ -64,6 +64,8 @@ type Change struct {
 	Rows    []Row
 	Entries []ledger.Record // those of one case in chain order
 	Seal    *Seal
+	// Under, unless 0, is the revision of Currents that the change was worked out under.
+	Under int64
 }
 
 // A Row is one value in a table. Use a Table to make and read them.

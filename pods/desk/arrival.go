@@ -28,7 +28,7 @@ type arrival struct {
 	requester cases.Requester
 	given     []cases.Setting
 	flags     []cases.Flag
-	restored  *cases.Break
+	current   store.Stored[store.Current]
 	fault     string // why a message must be held
 }
 
@@ -73,11 +73,6 @@ func requestKey(claimKey []byte, rehearsal bool, kind, key string) string {
 }
 
 func (a *arrival) store(ctx context.Context) (Receipt, error) {
-	current, err := store.Currents.Get(ctx, a.desk.Store, store.CurrentKey)
-	if err != nil {
-		return Receipt{}, err
-	}
-	a.restored = current.Value.Restored
 	works, err := a.open()
 	if err != nil {
 		return Receipt{}, err
@@ -151,7 +146,7 @@ func (a *arrival) open() ([]*Work, error) {
 	for i, c := range parts {
 		c.ID, c.Requester, c.Via, c.Rehearsal, c.Part = newID(), a.requester, a.Via, a.Rehearsal, i
 		c.Subject = cmp.Or(a.reading.Subject, subject(c, a.pod))
-		w := &Work{desk: a.desk, seen: seen, Step: &cases.Step{Case: c, Pod: a.pod, Current: a.pod, Now: now, ClaimKey: a.claimKey}}
+		w := &Work{desk: a.desk, under: a.current.Rev, seen: seen, Step: &cases.Step{Case: c, Pod: a.pod, Current: a.pod, Now: now, ClaimKey: a.claimKey}}
 		if m := a.message; m != nil {
 			c.Thread, c.Shared, c.Silent, c.Flags = m.Thread, m.Shared, m.Automatic, slices.Clone(a.flags)
 		}

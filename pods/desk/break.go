@@ -39,7 +39,7 @@ func (a *arrival) suspect(w *Work) {
 	if a.message != nil {
 		sent = a.message.At
 	}
-	if b := a.restored; b != nil && !a.Rehearsal && !sent.IsZero() && sent.Before(b.At) {
+	if b := a.current.Value.Restored; b != nil && !a.Rehearsal && !sent.IsZero() && sent.Before(b.At) {
 		w.Suspect(*b, "the request is from before then")
 	}
 }

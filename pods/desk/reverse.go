@@ -25,7 +25,7 @@ func (d *Desk) Reverse(ctx context.Context, id string, a Answer) (View, error) {
 		}
 		step := *done.Step
 		step.Case = &cases.Case{ID: newID()}
-		w = &Work{Step: &step, desk: d, seen: newSeen()}
+		w = &Work{Step: &step, desk: d, under: done.under, seen: newSeen()}
 		if err := w.Reverse(done.Case, person, a.Via, a.Note); err != nil {
 			return err
 		}

@@ -43,32 +43,41 @@ type Receipt struct {
 
 // Submit stores a request as one case, or as one for each item where the job
 // keeps them apart.
-func (d *Desk) Submit(ctx context.Context, req Request) (Receipt, error) {
-	p, err := d.Running(ctx)
-	if err != nil {
-		return Receipt{}, err
-	}
-	identity, err := d.id(ctx)
-	if err != nil {
-		return Receipt{}, err
-	}
-	if len(req.Uploads)+len(req.Set) == 0 && req.message == nil && req.Via.Channel != cases.Schedule {
-		return Receipt{}, cases.Refusal("the request is empty: give a file or a value")
-	}
-	a := arrival{desk: d, Request: req, pod: p, claimKey: identity.ClaimKey}
-	a.Rehearsal = a.Rehearsal || p.Rehearsal
-	if err := a.read(); err != nil {
-		return Receipt{}, err
-	}
-	if a.given, err = settings(&cases.Step{Pod: p, Current: p}, req.Set); err != nil {
-		return Receipt{}, err
-	}
-	var receipt Receipt
-	err = retry(ctx, func() (err error) {
+func (d *Desk) Submit(ctx context.Context, req Request) (receipt Receipt, err error) {
+	var a *arrival
+	err = retry(ctx, func() error {
+		current, p, err := d.running(ctx)
+		if err != nil {
+			return err
+		}
+		if a == nil || a.pod.Hash != p.Hash {
+			if a, err = d.arrive(ctx, p, req); err != nil {
+				return err
+			}
+		}
+		a.current = current
 		receipt, err = a.store(ctx)
 		return err
 	})
 	return receipt, err
+}
+
+// arrive reads a request as p does.
+func (d *Desk) arrive(ctx context.Context, p *pods.Pod, req Request) (*arrival, error) {
+	identity, err := d.id(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(req.Uploads)+len(req.Set) == 0 && req.message == nil && req.Via.Channel != cases.Schedule {
+		return nil, cases.Refusal("the request is empty: give a file or a value")
+	}
+	a := &arrival{desk: d, Request: req, pod: p, claimKey: identity.ClaimKey}
+	a.Rehearsal = a.Rehearsal || p.Rehearsal
+	if err := a.read(); err != nil {
+		return nil, err
+	}
+	a.given, err = settings(&cases.Step{Pod: p, Current: p}, req.Set)
+	return a, err
 }
 
 // requester settles whose request it is. Were it left open, the ban on

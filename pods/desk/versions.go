@@ -17,14 +17,20 @@ import (
 
 // Running returns the version in force, or ErrNoVersion.
 func (d *Desk) Running(ctx context.Context) (*pods.Pod, error) {
+	_, p, err := d.running(ctx)
+	return p, err
+}
+
+func (d *Desk) running(ctx context.Context) (store.Stored[store.Current], *pods.Pod, error) {
 	current, err := store.Currents.Get(ctx, d.Store, store.CurrentKey)
 	if err != nil {
-		return nil, err
+		return current, nil, err
 	}
 	if current.Rev == 0 {
-		return nil, ErrNoVersion
+		return current, nil, ErrNoVersion
 	}
-	return d.Version(ctx, current.Value.Version)
+	p, err := d.Version(ctx, current.Value.Version)
+	return current, p, err
 }
 
 // Version returns a stored version.

@@ -1,12 +1,15 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/store"
@@ -15,14 +18,16 @@ import (
 // ErrNoCase means that no case has that id.
 var ErrNoCase = errors.New("no such case")
 
-// Work is a case taken from the store, with the revisions that fence its next step.
+// Work is a case taken from the store, with the revisions that fence its next
+// step. If the pod is changed or paused meanwhile, that step is stale.
 type Work struct {
 	*cases.Step
 	Paused bool
 
-	desk *Desk
-	rev  int64
-	seen *seen
+	desk  *Desk
+	rev   int64
+	under int64 // the revision of the pod's standing that the step goes by
+	seen  *seen
 }
 
 // seen holds the revisions of the claims and traits that were looked at.
@@ -32,8 +37,14 @@ func newSeen() *seen { return &seen{claims: map[string]int64{}, traits: map[stri
 
 // Load takes up a case.
 func (d *Desk) Load(ctx context.Context, id string) (*Work, error) {
+	var current store.Stored[store.Current]
+	var beside errgroup.Group // so that both reads take one round trip
+	beside.Go(func() (err error) {
+		current, err = store.Currents.Get(ctx, d.Store, store.CurrentKey)
+		return err
+	})
 	row, err := store.Cases.Get(ctx, d.Store, id)
-	if err != nil {
+	if err := cmp.Or(err, beside.Wait()); err != nil {
 		return nil, err
 	}
 	if row.Rev == 0 {
@@ -43,23 +54,18 @@ func (d *Desk) Load(ctx context.Context, id string) (*Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Work{Step: &cases.Step{Case: &row.Value, ClaimKey: identity.ClaimKey}, desk: d, rev: row.Rev, seen: newSeen()}
+	w := &Work{
+		Step: &cases.Step{
+			Case: &row.Value, ClaimKey: identity.ClaimKey, Now: d.Now(),
+			Away: absences(current.Value), Restored: current.Value.Restored,
+		},
+		Paused: current.Value.Paused, desk: d, rev: row.Rev, under: current.Rev, seen: newSeen(),
+	}
 	if w.Pod, err = d.Version(ctx, row.Value.Version); err != nil {
 		return nil, err
 	}
-	return w, w.Refresh(ctx)
-}
-
-// Refresh gives the next step the time and the running version.
-func (w *Work) Refresh(ctx context.Context) error {
-	current, err := store.Currents.Get(ctx, w.desk.Store, store.CurrentKey)
-	if err != nil {
-		return err
-	}
-	w.Now, w.Away, w.Paused = w.desk.Now(), absences(current.Value), current.Value.Paused
-	w.Restored = current.Value.Restored
-	w.Current, err = w.desk.Version(ctx, current.Value.Version)
-	return err
+	w.Current, err = d.Version(ctx, current.Value.Version)
+	return w, err
 }
 
 // Look reads claims, their holders and traits for the step.
@@ -116,7 +122,7 @@ func (d *Desk) save(ctx context.Context, works ...*Work) error {
 	if err != nil {
 		return err
 	}
-	var ch store.Change
+	ch := store.Change{Under: works[0].under}
 	var errs []error
 	claims, traits := map[string]cases.Claim{}, map[string]cases.Trait{}
 	for _, w := range works {

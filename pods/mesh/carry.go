@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
@@ -48,7 +49,7 @@ func (m *Mesh) carry(stop context.Context, id string) error {
 			err = m.stepOrFail(ctx, w)
 		}
 		if err == nil {
-			err = w.Refresh(ctx)
+			w.Now = m.Desk.Now()
 		}
 	}
 	return err
@@ -81,6 +82,12 @@ func (m *Mesh) step(ctx context.Context, w *desk.Work) (err error) {
 		w.Review()
 	} else if err := m.turn(w).Take(ctx); err != nil {
 		return err
+	}
+	// Opening a gate is no work of its own, so it commits with the step that reached it.
+	if role := w.Member().Role; w.Case.Status == cases.Working && (role == pods.Approval || role == pods.Question) {
+		if err := m.turn(w).Take(ctx); err != nil {
+			return err
+		}
 	}
 	if len(w.Events) == 0 && due(w.Case.Due, w.Now) {
 		return errors.New("internal error: the case was due, and its step did nothing")

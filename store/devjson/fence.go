@@ -32,6 +32,9 @@ func newFence(j *journal) *fence {
 
 // admit takes in a valid change whole, or refuses it and keeps nothing of it.
 func (f *fence) admit(ch store.Change) error {
+	if ch.Under != 0 && ch.Under != f.rev(store.Row{Table: store.Currents.Name, Key: store.CurrentKey}) {
+		return fmt.Errorf("the pod has changed: %w", store.ErrStale)
+	}
 	for _, row := range ch.Rows {
 		if rev := f.rev(row); rev != row.Rev {
 			return fmt.Errorf("%s %q is at revision %d, not %d: %w", row.Table, row.Key, rev, row.Rev, store.ErrStale)
@@ -71,7 +74,7 @@ func (f *fence) head(name string) (ledger.Head, error) {
 	if head, ok := f.heads[name]; ok || c == nil {
 		return head, nil
 	}
-	last, err := f.journal.leaf(store.EntryRef{Case: name, N: int64(len(c.entries))})
+	last, err := f.journal.leaf(c.last)
 	return last.Head(), err
 }
 
@@ -115,7 +118,7 @@ func (f *fence) seal(seal store.Seal, heads map[string]ledger.Head) (map[string]
 		length := max(heads[ref.Case].N, f.heads[ref.Case].N)
 		done := max(sealed[ref.Case], f.sealed[ref.Case])
 		if c := f.journal.chains[ref.Case]; c != nil {
-			length, done = max(length, int64(len(c.entries))), max(done, c.sealed)
+			length, done = max(length, int64(c.n)), max(done, int64(c.sealed))
 		}
 		switch {
 		case ref.N <= done:

@@ -35,6 +35,25 @@ func atomicCommit(s *suite) {
 	s.same("rows", s.get("new", "old"), []store.Row{row("new", 1, "2"), row("old", 2, "2")})
 }
 
+func under(s *suite) {
+	current := func(rev int64) store.Row {
+		return store.Row{Table: store.Currents.Name, Key: store.CurrentKey, Rev: rev, Data: []byte("{}")}
+	}
+	change := func(key string, under int64) store.Change {
+		return store.Change{Rows: []store.Row{row(key, 0, "1")}, Under: under}
+	}
+	s.refused("a change under a pod that has not run", change("a", 1), store.ErrStale)
+	s.put(current(0))
+	s.put(current(1))
+	for i, err := range together(racers, func(i int) error {
+		return s.a.Commit(s.Context(), change(fmt.Sprint(i%4, "/", i), int64(i%4)))
+	}) {
+		s.is(fmt.Sprint("a change under revision ", i%4), err, []error{nil, store.ErrStale, nil, store.ErrStale}[i%4])
+	}
+	s.same("rows under an old revision", s.keys(store.RowQuery{Prefix: "1/"}), []string(nil))
+	s.same("rows under the stored revision", len(s.keys(store.RowQuery{Prefix: "2/"})), racers/4)
+}
+
 // race commits rival changes at once. Each also makes a row of its own, which
 // must exist for the one winner alone.
 func (s *suite) race(name string, rival func(i int) store.Change) (winner int) {

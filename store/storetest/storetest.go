@@ -37,7 +37,7 @@ func Run(t *testing.T, open func(t *testing.T) Backend) {
 		{"InvalidRows", invalidRows}, {"RowQueries", rowQueries}, {"RowsWhileCommitting", rowsWhileCommitting},
 		{"Chains", chains}, {"EntryBytes", entryBytes}, {"Seals", seals}, {"BadSeals", badSeals},
 		{"EntriesWhileCommitting", entriesWhileCommitting},
-		{"Atomic", atomicCommit}, {"Races", races}, {"StaleFailsAlone", staleFailsAlone},
+		{"Atomic", atomicCommit}, {"Under", under}, {"Races", races}, {"StaleFailsAlone", staleFailsAlone},
 		{"NoLostUpdate", noLostUpdate}, {"Reopen", reopen}, {"Cancelled", cancelled},
 		{"WakeInOrder", wakeInOrder}, {"WakeLater", wakeLater}, {"WakeAgain", wakeAgain},
 		{"WakeWorkers", wakeWorkers}, {"WakeCancelled", wakeCancelled},

@@ -2,10 +2,12 @@ package supabase
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/podwright/podwright/store"
@@ -16,7 +18,7 @@ const (
 	busyPause = 250 * time.Millisecond // before a case that is being carried is looked at again
 )
 
-// An offer is a job's arguments: a case at one revision. offer_case writes them.
+// An offer is a job's arguments: a case at one revision.
 type offer struct {
 	Case string `json:"case"`
 	Rev  int64  `json:"rev"`
@@ -24,15 +26,21 @@ type offer struct {
 
 func (offer) Kind() string { return "carry" }
 
+func (o offer) args() string {
+	args, _ := json.Marshal(o) // a string and a number cannot fail
+	return string(args)
+}
+
 // A carrier works the jobs of one call of Wake. It never fails a job: the case
 // counts its own failures, and River would give up on it.
 type carrier struct {
 	river.WorkerDefaults[offer]
-	store *Store
-	ctx   context.Context
-	carry func(context.Context, string)
-	log   *slog.Logger
-	busy  sync.RWMutex // read-locked by each job at work
+	store   *Store
+	ctx     context.Context
+	carry   func(context.Context, string)
+	log     *slog.Logger
+	workers chan struct{} // holds one token for each case being carried
+	busy    sync.RWMutex  // read-locked by each job at work
 }
 
 // wait returns when no job is at work. Once ctx has ended, no other begins.
@@ -45,10 +53,16 @@ func (w *carrier) Work(_ context.Context, job *river.Job[offer]) error {
 	w.busy.RLock()
 	defer w.busy.RUnlock()
 	s, key := w.store, job.Args.Case
-	if _, taken := s.carrying.LoadOrStore(key, job.ID); taken {
+	if _, taken := s.carrying.LoadOrStore(key, job.Args); taken {
 		return river.JobSnooze(busyPause)
 	}
 	defer s.carrying.Delete(key)
+	select {
+	case w.workers <- struct{}{}:
+		defer func() { <-w.workers }()
+	case <-w.ctx.Done():
+		return river.JobSnooze(0)
+	}
 	switch rows, err := s.Get(w.ctx, store.Cases.Name, key); {
 	case err != nil:
 		return river.JobSnooze(w.pause())
@@ -57,16 +71,58 @@ func (w *carrier) Work(_ context.Context, job *river.Job[offer]) error {
 	case time.Now().Before(rows[0].Due):
 		return river.JobSnooze(min(time.Until(rows[0].Due).Abs(), wakePause)) // the database's clock is ahead
 	}
-	e := &errand{store: s, key: key}
-	w.carry(context.WithValue(w.ctx, errandKey{}, e), key)
-	rev, owed := e.outcome()
-	if rev == 0 {
+	switch last := w.run(job.Args, false); {
+	case last.Rev == job.Args.Rev:
 		return river.JobSnooze(w.pause())
-	}
-	if owed {
-		w.offerAgain(key, rev)
+	case last.Rev > 0:
+		w.offerAgain(last, 0)
 	}
 	return nil
+}
+
+// reserve sets an idle worker aside for a case that is about to be committed,
+// which saves it the way through River. Either start or release must follow.
+func (w *carrier) reserve(o offer) bool {
+	if w == nil || !w.busy.TryRLock() {
+		return false
+	}
+	if w.ctx.Err() == nil {
+		select {
+		case w.workers <- struct{}{}:
+			if _, taken := w.store.carrying.LoadOrStore(o.Case, o); !taken {
+				return true
+			}
+			<-w.workers
+		default:
+		}
+	}
+	w.busy.RUnlock()
+	return false
+}
+
+func (w *carrier) release(o offer) {
+	w.store.carrying.Delete(o.Case)
+	<-w.workers
+	w.busy.RUnlock()
+}
+
+// start carries a reserved case, whose job was committed as running.
+func (w *carrier) start(o offer) {
+	go func() {
+		defer w.release(o)
+		if last := w.run(o, true); last.Rev > 0 {
+			w.offerAgain(last, o.Rev)
+		}
+	}()
+}
+
+// run carries a case. It returns the revision that is left due with no job of
+// its own, or one of 0.
+func (w *carrier) run(o offer, reserved bool) offer {
+	e := &errand{store: w.store, job: o, reserved: reserved}
+	e.owed.Store(o.Rev)
+	w.carry(context.WithValue(w.ctx, errandKey{}, e), o.Case)
+	return offer{o.Case, e.owed.Load()}
 }
 
 // pause is nothing for a daemon that is stopping, so that another takes over at once.
@@ -77,56 +133,16 @@ func (w *carrier) pause() time.Duration {
 	return wakePause
 }
 
-// offerAgain makes the job that a commit left out. If it cannot, the sweep will.
-func (w *carrier) offerAgain(key string, rev int64) {
+// offerAgain makes the job that a commit left out, in place of the running one
+// for revision ended, if any. If it cannot, the sweep will.
+func (w *carrier) offerAgain(o offer, ended int64) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), stopWait)
 	defer cancel()
 	s := w.store
-	if _, err := s.pool.Exec(ctx, s.in(`SELECT @schema.offer_case($1, $2, now() + $3::interval)`), key, rev, w.pause()); err != nil {
-		w.log.Error("cannot offer a case again", "case", key, "error", s.explain(err))
+	var b pgx.Batch
+	b.Queue(s.in(`DELETE FROM @schema.river_job WHERE args ->> 'case' = $1 AND finalized_at IS NULL AND (args ->> 'rev')::bigint = $2`), o.Case, ended)
+	b.Queue(s.in(`SELECT @schema.offer_case($1, $2, now() + $3::interval)`), o.Case, o.Rev, w.pause())
+	if err := s.pool.SendBatch(ctx, &b).Close(); err != nil {
+		w.log.Error("cannot offer a case again", "case", o.Case, "error", s.explain(err))
 	}
-}
-
-// An errand is one call of carry. It travels in the context, so that the steps
-// which the worker goes straight on from need no job. A nil errand carries nothing.
-type errand struct {
-	store *Store
-	key   string
-
-	mu   sync.Mutex
-	rev  int64 // the last revision that it saved, or 0
-	owed bool  // that revision is due and has no job
-}
-
-type errandKey struct{}
-
-func (s *Store) errandOf(ctx context.Context) *errand {
-	if e, ok := ctx.Value(errandKey{}).(*errand); ok && e.store == s {
-		return e
-	}
-	return nil
-}
-
-func (e *errand) carries(row store.Row) bool {
-	return e != nil && row.Table == store.Cases.Name && row.Key == e.key
-}
-
-func (e *errand) goesOn(row store.Row, now time.Time) bool {
-	return e.carries(row) && !row.Due.IsZero() && !row.Due.After(now)
-}
-
-func (e *errand) saved(rows []store.Row, now time.Time) {
-	for _, row := range rows {
-		if e.carries(row) {
-			e.mu.Lock()
-			e.rev, e.owed = row.Rev+1, e.goesOn(row, now)
-			e.mu.Unlock()
-		}
-	}
-}
-
-func (e *errand) outcome() (rev int64, owed bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.rev, e.owed
 }

@@ -13,10 +13,9 @@ import (
 // columns holds changes as the arrays that commit_change takes. It shares no
 // memory with the caller, who may give up while it is on its way.
 type columns struct {
-	tables, keys, tags, data []string
-	revs                     []int64
-	dues                     []pgtype.Timestamptz
-	offers                   []bool
+	tables, keys, tags, data, jobs []string
+	revs, ends                     []int64
+	dues                           []pgtype.Timestamptz
 
 	cases                        []string
 	ns                           []int64
@@ -24,26 +23,23 @@ type columns struct {
 
 	sealCases []string
 	sealNs    []int64
+	sealFrom  pgtype.Int8
 
-	// These have one element for each change.
-	rowEnds, entryEnds, sealEnds []int
-	sealFroms                    []pgtype.Int8
-
-	bytes int
+	unders []int64
+	bytes  int
 }
 
-// columnsOf lays out a valid change. Each case that is due gets a job, unless
-// the errand goes straight on with it.
-func columnsOf(ch store.Change, e *errand, now time.Time) (*columns, error) {
-	c := &columns{sealFroms: make([]pgtype.Int8, 1)}
-	for _, row := range ch.Rows {
+// columnsOf lays out a valid change, with what each row does to its jobs.
+func columnsOf(ch store.Change, jobs jobPlan) (*columns, error) {
+	c := &columns{unders: []int64{ch.Under}}
+	for i, row := range ch.Rows {
 		tags, err := json.Marshal(append([]string{}, row.Tags...))
 		if err != nil {
 			return nil, err
 		}
 		c.tables, c.keys, c.revs = append(c.tables, relation(row.Table)), append(c.keys, row.Key), append(c.revs, row.Rev)
 		c.dues, c.tags, c.data = append(c.dues, timestamp(row.Due)), append(c.tags, string(tags)), append(c.data, string(row.Data))
-		c.offers = append(c.offers, row.Table == store.Cases.Name && !row.Due.IsZero() && !e.goesOn(row, now))
+		c.jobs, c.ends = append(c.jobs, string(jobs[i].next)), append(c.ends, jobs[i].ends)
 		c.bytes += len(row.Data)
 	}
 	begun := map[string]bool{}
@@ -61,7 +57,7 @@ func columnsOf(ch store.Change, e *errand, now time.Time) (*columns, error) {
 		c.bytes += len(r.Line) + len(r.Details)
 	}
 	if ch.Seal != nil {
-		c.sealFroms[0] = pgtype.Int8{Int64: ch.Seal.From, Valid: true}
+		c.sealFrom = pgtype.Int8{Int64: ch.Seal.From, Valid: true}
 		for _, ref := range ch.Seal.Leaves {
 			c.sealCases, c.sealNs = append(c.sealCases, ref.Case), append(c.sealNs, ref.N)
 		}
@@ -69,35 +65,25 @@ func columnsOf(ch store.Change, e *errand, now time.Time) (*columns, error) {
 	return c, nil
 }
 
-// add appends one change.
-func (c *columns) add(o *columns) {
-	c.tables, c.keys, c.revs = append(c.tables, o.tables...), append(c.keys, o.keys...), append(c.revs, o.revs...)
-	c.dues, c.tags, c.data = append(c.dues, o.dues...), append(c.tags, o.tags...), append(c.data, o.data...)
-	c.offers = append(c.offers, o.offers...)
-	c.cases, c.ns, c.prevs = append(c.cases, o.cases...), append(c.ns, o.ns...), append(c.prevs, o.prevs...)
-	c.lines, c.salts, c.details = append(c.lines, o.lines...), append(c.salts, o.salts...), append(c.details, o.details...)
-	c.sealCases, c.sealNs = append(c.sealCases, o.sealCases...), append(c.sealNs, o.sealNs...)
-	c.rowEnds, c.entryEnds = append(c.rowEnds, len(c.keys)), append(c.entryEnds, len(c.cases))
-	c.sealEnds, c.sealFroms = append(c.sealEnds, len(c.sealCases)), append(c.sealFroms, o.sealFroms...)
+// merge makes one change of several, none of which has a seal.
+func merge(changes []*columns) *columns {
+	c := &columns{}
+	for _, o := range changes {
+		c.tables, c.keys, c.revs = append(c.tables, o.tables...), append(c.keys, o.keys...), append(c.revs, o.revs...)
+		c.dues, c.tags, c.data = append(c.dues, o.dues...), append(c.tags, o.tags...), append(c.data, o.data...)
+		c.jobs, c.ends, c.unders = append(c.jobs, o.jobs...), append(c.ends, o.ends...), append(c.unders, o.unders...)
+		c.cases, c.ns, c.prevs = append(c.cases, o.cases...), append(c.ns, o.ns...), append(c.prevs, o.prevs...)
+		c.lines, c.salts, c.details = append(c.lines, o.lines...), append(c.salts, o.salts...), append(c.details, o.details...)
+	}
+	return c
 }
 
-// commitStatement cuts each change's part out of the group's arrays.
-const commitStatement = `
-SELECT @schema.commit_change(
-	($1::text[])[r0:r1], ($2::text[])[r0:r1], ($3::bigint[])[r0:r1], ($4::timestamptz[])[r0:r1],
-	($5::text[])[r0:r1], ($6::text[])[r0:r1], ($7::boolean[])[r0:r1],
-	($8::text[])[e0:e1], ($9::bigint[])[e0:e1], ($10::bytea[])[e0:e1],
-	($11::bytea[])[e0:e1], ($12::bytea[])[e0:e1], ($13::bytea[])[e0:e1],
-	seal_from, ($14::text[])[s0:s1], ($15::bigint[])[s0:s1])
-FROM unnest($16::int[], $17::int[], $18::int[], $19::bigint[]) WITH ORDINALITY AS c (r1, e1, s1, seal_from, i),
-	LATERAL (VALUES (coalesce(($16::int[])[i - 1], 0) + 1, coalesce(($17::int[])[i - 1], 0) + 1, coalesce(($18::int[])[i - 1], 0) + 1)) AS starts (r0, e0, s0)
-ORDER BY i`
+const commitStatement = `SELECT @schema.commit_change($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`
 
 func (c *columns) arguments() []any {
 	return []any{
-		c.tables, c.keys, c.revs, c.dues, c.tags, c.data, c.offers,
-		c.cases, c.ns, c.prevs, c.lines, c.salts, c.details, c.sealCases, c.sealNs,
-		c.rowEnds, c.entryEnds, c.sealEnds, c.sealFroms,
+		c.unders, c.tables, c.keys, c.revs, c.dues, c.tags, c.data, c.jobs, c.ends,
+		c.cases, c.ns, c.prevs, c.lines, c.salts, c.details, c.sealFrom, c.sealCases, c.sealNs,
 	}
 }
 

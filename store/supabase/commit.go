@@ -3,7 +3,7 @@ package supabase
 import (
 	"context"
 	"fmt"
-	"time"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -11,34 +11,28 @@ import (
 	"github.com/podwright/podwright/store"
 )
 
-// maxCommits is the most changes in a group. Each is a subtransaction, and
+// maxCommits is the most changes in a group. Each may be a subtransaction, and
 // Postgres slows down when a transaction has more than 64.
 const maxCommits = 64
 
 // Commit implements store.Store. After ErrUnavailable or the end of ctx, the
-// change may or may not have been saved. It is never sent twice.
+// change may or may not have been saved. It is never saved twice.
 func (s *Store) Commit(ctx context.Context, ch store.Change) error {
 	if err := ch.Validate(); err != nil {
 		return err
 	}
-	e, now := s.errandOf(ctx), time.Now()
-	c, err := columnsOf(ch, e, now)
-	if err != nil {
-		return err
+	jobs := s.planJobs(ctx, ch.Rows)
+	c, err := columnsOf(ch, jobs)
+	if err == nil {
+		err = join(ctx, s.life, s.commits, c, c.bytes)
 	}
-	if err := join(ctx, s.life, s.commits, c, c.bytes); err != nil {
-		return err
-	}
-	e.saved(ch.Rows, now)
-	return nil
+	jobs.settle(err == nil)
+	return err
 }
 
-// commitGroup saves changes in one statement, and so in one transaction.
+// commitGroup saves changes as one, which costs the database far less. If that
+// is refused, it saves each for itself, so that only the faulty ones fail.
 func (s *Store) commitGroup(changes []*columns) ([]error, error) {
-	var all columns
-	for _, c := range changes {
-		all.add(c)
-	}
 	var conn *pgxpool.Conn
 	if err := s.retry(context.Background(), func(ctx context.Context) (err error) {
 		conn, err = s.pool.Acquire(ctx)
@@ -47,11 +41,25 @@ func (s *Store) commitGroup(changes []*columns) ([]error, error) {
 		return nil, err
 	}
 	defer conn.Release()
+	if len(changes) > 1 && !slices.ContainsFunc(changes, func(c *columns) bool { return c.sealFrom.Valid }) {
+		if refusals, err := s.send(conn, merge(changes)); err != nil || refusals[0] == nil {
+			return make([]error, len(changes)), err
+		}
+	}
+	return s.send(conn, changes...)
+}
+
+// send saves changes in one round trip and one transaction, and returns the refusal of each.
+func (s *Store) send(conn *pgxpool.Conn, changes ...*columns) ([]error, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
-	rows, _ := conn.Query(ctx, s.in(commitStatement), all.arguments()...)
-	// CollectRows reads on until the server says that it has committed.
-	answers, err := pgx.CollectRows(rows, pgx.RowTo[*string])
+	var batch pgx.Batch
+	statement, answers := s.in(commitStatement), make([]*string, len(changes))
+	for i, c := range changes {
+		batch.Queue(statement, c.arguments()...).QueryRow(func(row pgx.Row) error { return row.Scan(&answers[i]) })
+	}
+	// Close reads on until the server says that it has committed.
+	err := conn.SendBatch(ctx, &batch).Close()
 	if unreachable(err) {
 		s.pool.Reset()
 		return nil, fmt.Errorf("the change may or may not have been saved: %w", s.explain(err))
@@ -59,11 +67,11 @@ func (s *Store) commitGroup(changes []*columns) ([]error, error) {
 	if err != nil {
 		return nil, fmt.Errorf("save a change: %w", s.explain(err))
 	}
-	errs := make([]error, len(changes))
-	for i := range errs {
-		errs[i] = refusalOf(answers[i])
+	refusals := make([]error, len(answers))
+	for i, answer := range answers {
+		refusals[i] = refusalOf(answer)
 	}
-	return errs, nil
+	return refusals, nil
 }
 
 // refusalOf reads an answer of commit_change: null, or a SQLSTATE and a message.

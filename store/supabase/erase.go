@@ -3,7 +3,6 @@ package supabase
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -12,17 +11,17 @@ import (
 )
 
 // Erase implements store.Store, in one transaction.
-func (s *Store) Erase(ctx context.Context, e store.Erasure) error {
+func (s *Store) Erase(ctx context.Context, e store.Erasure) (err error) {
 	listed, err := e.Listed()
 	if err != nil {
 		return err
 	}
-	c, err := columnsOf(e.Change, s.errandOf(ctx), time.Now())
+	jobs := s.planJobs(ctx, e.Rows)
+	defer func() { jobs.settle(err == nil) }()
+	c, err := columnsOf(e.Change, jobs)
 	if err != nil {
 		return err
 	}
-	var all columns
-	all.add(c)
 	var refusal error
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		// Other writers wait for this transaction, so a stalled client must lose it.
@@ -30,7 +29,7 @@ func (s *Store) Erase(ctx context.Context, e store.Erasure) error {
 			return err
 		}
 		var answer *string
-		if err := tx.QueryRow(ctx, s.in(commitStatement), all.arguments()...).Scan(&answer); err != nil {
+		if err := tx.QueryRow(ctx, s.in(commitStatement), c.arguments()...).Scan(&answer); err != nil {
 			return err
 		}
 		if refusal = refusalOf(answer); refusal != nil {

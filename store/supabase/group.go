@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// laneCount is how many groups of one kind may be on their way at once.
-	laneCount = 2
 	// groupBytes closes a group early, so that large changes travel alone.
 	groupBytes = 1 << 20
+	// laneEvery is the distance that is worth one more group on its way.
+	laneEvery = 4 * time.Millisecond
 )
 
 // A call is one caller's request, waiting to share a round trip with others.
@@ -50,30 +50,50 @@ func join[T any](ctx, life context.Context, queue chan<- *call[T], request T, by
 }
 
 // serve sends, as one group, whatever came while the last was away. It waits
-// for no company, so a lone call is not slowed. send returns an error for each
-// request, or one for them all.
-func serve[T any](life context.Context, queue <-chan *call[T], most int, send func([]T) ([]error, error)) {
+// for no company, so a lone call is not slowed. The farther the database, the
+// more groups may be on their way at once, up to lanes. send returns an error
+// for each request, or one for them all.
+func serve[T any](life context.Context, queue <-chan *call[T], most, lanes int, send func([]T) ([]error, error)) {
+	back, away, quickest := make(chan time.Duration), 0, callTimeout
 	for {
-		var calls []*call[T]
+		open := queue
+		if away >= min(lanes, 1+int(quickest/laneEvery)) {
+			open = nil
+		}
 		select {
-		case first := <-queue:
-			calls = gather(first, queue, most)
+		case first := <-open:
+			calls := gather(first, queue, most)
+			away++
+			go func() { back <- answer(calls, send) }()
+		case took := <-back:
+			away, quickest = away-1, min(quickest, took)
 		case <-life.Done():
+			for range away {
+				<-back
+			}
 			return
 		}
-		requests := make([]T, len(calls))
-		for i, c := range calls {
-			requests[i] = c.request
-		}
-		each, err := send(requests)
-		for i, c := range calls {
-			if err != nil {
-				c.done <- err
-			} else {
-				c.done <- each[i]
-			}
+	}
+}
+
+// answer sends one group, and returns how long its round trip took.
+func answer[T any](calls []*call[T], send func([]T) ([]error, error)) time.Duration {
+	requests := make([]T, len(calls))
+	for i, c := range calls {
+		requests[i] = c.request
+	}
+	began := time.Now()
+	each, err := send(requests)
+	took := time.Since(began)
+	for i, c := range calls {
+		if err != nil {
+			c.done <- err
+			took = callTimeout // a failure says nothing of the distance
+		} else {
+			c.done <- each[i]
 		}
 	}
+	return took
 }
 
 func gather[T any](first *call[T], queue <-chan *call[T], most int) []*call[T] {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -48,7 +49,8 @@ type Store struct {
 
 	commits  chan *call[*columns]
 	gets     chan *call[*lookup]
-	carrying sync.Map // the id of the job that carries each case, by the case's key
+	carrying sync.Map                // the offer that each case is carried on, by the case's key
+	carrier  atomic.Pointer[carrier] // set while Wake runs
 }
 
 // Open connects, and refuses a schema that is not the one that this binary knows.
@@ -74,10 +76,9 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	if err := s.checkSchema(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	for range laneCount {
-		s.lanes.Go(func() { serve(s.life, s.commits, maxCommits, s.commitGroup) })
-		s.lanes.Go(func() { serve(s.life, s.gets, maxGets, s.getGroup) })
-	}
+	lanes := max(2, int(config.MaxConns)/3)
+	s.lanes.Go(func() { serve(s.life, s.commits, maxCommits, lanes, s.commitGroup) })
+	s.lanes.Go(func() { serve(s.life, s.gets, maxGets, lanes, s.getGroup) })
 	return s, nil
 }
 

@@ -37,7 +37,7 @@ func (s *Store) Wake(ctx context.Context, workers int, carry func(ctx context.Co
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	defer context.AfterFunc(s.life, stop)()
-	w := &carrier{store: s, ctx: running, carry: carry, log: slog.New(sparse{s.log.Handler(), new(atomic.Int64)})}
+	w := &carrier{store: s, ctx: running, carry: carry, workers: make(chan struct{}, workers), log: slog.New(sparse{s.log.Handler(), new(atomic.Int64)})}
 	client, err := s.riverClient(w, workers)
 	if err != nil {
 		return fmt.Errorf("set up River: %w", err)
@@ -48,6 +48,9 @@ func (s *Store) Wake(ctx context.Context, workers int, carry func(ctx context.Co
 	defer heart.Wait()
 	defer stopBeating()
 	heart.Go(func() { s.keepUp(beating, w.log) })
+
+	s.carrier.Store(w)
+	defer s.carrier.CompareAndSwap(w, nil)
 
 	// River must outlive ctx, to record the jobs that ctx cuts short.
 	for running.Err() == nil {
@@ -91,8 +94,9 @@ func (s *Store) riverClient(w *carrier, workers int) (*river.Client[pgx.Tx], err
 }
 
 // keepUp renews the lease of the jobs that this store is working on, drops
-// those of dead daemons, and gives a job to each due case that has none. River's
-// own rescuer goes by age alone, so it cannot tell a long carry from a dead one.
+// those of dead daemons, and gives a job to each case that has none and is due
+// within a lease. River's own rescuer goes by age alone, so it cannot tell a
+// long carry from a dead one.
 func (s *Store) keepUp(ctx context.Context, log *slog.Logger) {
 	tick := time.NewTicker(s.lease / 4)
 	defer tick.Stop()
@@ -112,11 +116,11 @@ func (s *Store) keepUp(ctx context.Context, log *slog.Logger) {
 // deadlock with River or with each other.
 const (
 	renewJobs = `UPDATE @schema.river_job SET attempted_at = now() WHERE id IN (
-		SELECT id FROM @schema.river_job WHERE id = ANY($1) AND state = 'running' FOR UPDATE SKIP LOCKED)`
+		SELECT id FROM @schema.river_job WHERE args = ANY($1::text[]::jsonb[]) AND state = 'running' FOR UPDATE SKIP LOCKED)`
 	dropDeadJobs = `DELETE FROM @schema.river_job WHERE id IN (
 		SELECT id FROM @schema.river_job WHERE state = 'running' AND attempted_at < now() - $1::interval FOR UPDATE SKIP LOCKED)`
 	offerOrphans = `SELECT @schema.offer_case(key, rev, due) FROM @schema.cases c
-		WHERE due <= now() AND NOT EXISTS (
+		WHERE due <= now() + $1::interval AND NOT EXISTS (
 			SELECT FROM @schema.river_job j WHERE j.args ->> 'case' = c.key COLLATE "default" AND j.finalized_at IS NULL)
 		ORDER BY due, key`
 )
@@ -124,9 +128,9 @@ const (
 func (s *Store) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	var mine []int64
-	for _, id := range s.carrying.Range {
-		mine = append(mine, id.(int64))
+	var mine []string
+	for _, o := range s.carrying.Range {
+		mine = append(mine, o.(offer).args())
 	}
 	if _, err := s.pool.Exec(ctx, s.in(renewJobs), mine); err != nil {
 		return err
@@ -134,7 +138,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	if _, err := s.pool.Exec(ctx, s.in(dropDeadJobs), s.lease); err != nil {
 		return err
 	}
-	_, err := s.pool.Exec(ctx, s.in(offerOrphans))
+	_, err := s.pool.Exec(ctx, s.in(offerOrphans), s.lease)
 	return err
 }
 

@@ -140,6 +140,68 @@ func TestACaseLeftDueIsOfferedAgain(t *testing.T) {
 	}
 }
 
+// idle returns once a worker of s has carried a case and is free again.
+func (p pod) idle(s *supabase.Store, carry func(context.Context, string)) {
+	running := make(chan error, 1)
+	p.must(s.Commit(p.Context(), caseRow("first", 0, time.Now())))
+	p.wake(s, 2, func(ctx context.Context, key string) {
+		if key == "first" {
+			running <- s.Commit(ctx, caseRow(key, 1, time.Time{}))
+		} else {
+			carry(ctx, key)
+		}
+	})
+	p.must(receive(p, running))
+}
+
+func TestADaemonsOwnCaseGoesStraightToAWorker(t *testing.T) {
+	t.Parallel()
+	p := newPod(t, pgtest.Project(t))
+	s := p.open()
+	s.SetLease(time.Hour) // so that no sweep helps
+	visits, leave := make(chan error), make(chan time.Time)
+	p.idle(s, func(ctx context.Context, key string) {
+		rows, err := s.Get(ctx, store.Cases.Name, key)
+		visits <- err
+		visits <- s.Commit(ctx, caseRow(key, rows[0].Rev, <-leave))
+	})
+	jobs := func() (all string) {
+		p.super(`SELECT coalesce(string_agg(args ->> 'rev' || ' ' || state || ' ' || attempt, ', '), '') FROM @schema.river_job WHERE args ->> 'case' = 'a'`, &all)
+		return all
+	}
+	p.must(s.Commit(t.Context(), caseRow("a", 0, time.Now())))
+	p.must(receive(t, visits))
+	if got := jobs(); got != "1 running 0" {
+		t.Errorf("the jobs are %q, want a running one that River never fetched", got)
+	}
+	leave <- time.Now().Add(48 * time.Hour)
+	p.must(receive(t, visits))
+	if got := jobs(); got != "" {
+		t.Errorf("a case that waits for days has the jobs %q", got)
+	}
+}
+
+func TestAnOwnCaseLeftDueIsOfferedAgain(t *testing.T) {
+	t.Parallel()
+	p := newPod(t, pgtest.Project(t))
+	s := p.open()
+	s.SetLease(time.Hour)
+	keys := make(chan string, 100)
+	p.idle(s, func(_ context.Context, key string) { keys <- key })
+	p.must(s.Commit(t.Context(), caseRow("a", 0, time.Now())))
+	// A refused commit must give its worker back.
+	for range 3 {
+		if err := s.Commit(t.Context(), caseRow("b", 7, time.Now())); !errors.Is(err, store.ErrStale) {
+			t.Fatalf("a stale commit ended with %v", err)
+		}
+	}
+	for range 2 {
+		if key := receive(t, keys); key != "a" {
+			t.Fatalf("%q was carried, want a", key)
+		}
+	}
+}
+
 // victim is a daemon that takes one step, and then hangs until it is killed.
 func victim(url, pod string) {
 	s, err := supabase.Open(context.Background(), supabase.Config{URL: url, Pod: pod})
