@@ -71,7 +71,10 @@ func (t Turn) publish(ctx context.Context) error {
 }
 
 func (t Turn) document(ctx context.Context, audience render.Audience, suffix string) (cases.File, error) {
-	pdf, err := render.PDF(t.Pod, t.Case, audience)
+	if t.Print == nil {
+		t.Print = render.PDF
+	}
+	pdf, err := t.Print(t.Pod, t.Case, audience)
 	if err != nil {
 		return cases.File{}, fmt.Errorf("render the document: %w", err)
 	}

@@ -9,8 +9,12 @@ import (
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/render"
 	"github.com/podwright/podwright/store"
 )
+
+// A Printer makes a case's document. The same case must give the same bytes.
+type Printer func(*pods.Pod, *cases.Case, render.Audience) ([]byte, error)
 
 // A Turn is one member's go at one case.
 type Turn struct {
@@ -19,6 +23,7 @@ type Turn struct {
 	// by what was read.
 	Look  func(context.Context, cases.Lookup) (cases.Known, error)
 	Files store.Files
+	Print Printer // nil for render.PDF
 
 	Model   connectors.Model                       // nil if none is set
 	Toolbox func(system string) connectors.Toolbox // gives nil for one that is not wired

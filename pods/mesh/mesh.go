@@ -3,6 +3,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,14 +15,15 @@ import (
 
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/agents"
 	"github.com/podwright/podwright/pods/archive"
 	"github.com/podwright/podwright/pods/desk"
 	"github.com/podwright/podwright/store"
 )
 
 const (
-	workers   = 32
-	sealEvery = 500 * time.Millisecond
+	defaultWorkers = 32
+	sealEvery      = 500 * time.Millisecond
 )
 
 // A Mesh runs one pod. Several may share a store.
@@ -35,6 +37,10 @@ type Mesh struct {
 	PublicURL string
 	// Model is nil if none is set.
 	Model connectors.Model
+	// Workers is how many cases are carried at once; 0 for 32.
+	Workers int
+	// Print is nil for the PDF.
+	Print agents.Printer
 	// Observer may be nil.
 	Observer Observer
 	// Drain is how long the steps and sends under way may go on once the mesh is told to stop.
@@ -55,7 +61,7 @@ func (m *Mesh) Run(ctx context.Context) error {
 		defer supervisor.Wait()
 		defer stop()
 		supervisor.Go(func() { m.supervise(ctx) })
-		return m.Desk.Store.Wake(ctx, workers, func(ctx context.Context, id string) {
+		return m.Desk.Store.Wake(ctx, cmp.Or(m.Workers, defaultWorkers), func(ctx context.Context, id string) {
 			if err := m.Carry(ctx, id); errors.Is(err, desk.ErrPaused) {
 				m.awaitResume(ctx)
 			} else if err != nil && ctx.Err() == nil {
@@ -92,7 +98,7 @@ func (m *Mesh) UntilIdle(ctx context.Context) error {
 				return errors.Join(append(errs, err, m.sendNotices(ctx, p))...)
 			}
 			var g errgroup.Group
-			g.SetLimit(workers)
+			g.SetLimit(cmp.Or(m.Workers, defaultWorkers))
 			for _, id := range due {
 				g.Go(func() error {
 					if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil && !errors.Is(err, desk.ErrPaused) {

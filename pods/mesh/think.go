@@ -20,7 +20,7 @@ const keepWithin = 30 * time.Second
 
 func (m *Mesh) turn(w *desk.Work) agents.Turn {
 	return agents.Turn{
-		Step: w.Step, Look: w.Look, Files: m.Desk.Files,
+		Step: w.Step, Look: w.Look, Files: m.Desk.Files, Print: m.Print,
 		Model: m.Model, Toolbox: m.toolbox(w.Current), Books: m.Desk,
 	}
 }

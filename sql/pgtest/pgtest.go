@@ -86,6 +86,15 @@ func Own(t testing.TB) *DB {
 	return &DB{Name: "postgres", AdminURL: c.url(admin, "postgres"), SuperURL: c.url(super, "postgres"), t: t, cluster: c, own: true}
 }
 
+// Server is Own for a program that is no test. remove ends the server and deletes its data.
+func Server() (adminURL string, remove func(), err error) {
+	c, err := newCluster("on")
+	if err != nil {
+		return "", nil, err
+	}
+	return c.url(admin, "postgres"), c.remove, nil
+}
+
 // Stop shuts down a server from Own, ending its sessions.
 func (db *DB) Stop() {
 	db.t.Helper()
