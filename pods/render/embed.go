@@ -74,16 +74,15 @@ func embed(first int, name string, ttf []byte, characters []rune) ([]string, err
 	}
 	m, err1 := parsed.Metrics(nil, em, font.HintingNone)
 	box, err2 := parsed.Bounds(nil, em, font.HintingNone)
-	z := newZipper()
 	return []string{
 		fmt.Sprintf("<</Type /Font /Subtype /Type0 /BaseFont /%s /Encoding /Identity-H /DescendantFonts [%d 0 R] /ToUnicode %d 0 R>>", name, first+1, first+2),
 		fmt.Sprintf("<</Type /Font /Subtype /CIDFontType2 /BaseFont /%s /CIDSystemInfo <</Registry (Adobe) /Ordering (Identity) /Supplement 0>>"+
 			" /FontDescriptor %d 0 R /CIDToGIDMap %d 0 R /W [%s]>>", name, first+3, first+4, &widths),
-		z.stream("", toUnicode(characters)),
+		stream("", toUnicode(characters)),
 		fmt.Sprintf("<</Type /FontDescriptor /FontName /%s /Flags 4 /ItalicAngle 0 /StemV 80 /Ascent %d /Descent %d /CapHeight %d /FontBBox [%d %d %d %d] /FontFile2 %d 0 R>>",
 			name, m.Ascent, -m.Descent, m.CapHeight, box.Min.X, -box.Max.Y, box.Max.X, -box.Min.Y, first+5),
-		z.stream("", glyphs),
-		z.stream(fmt.Sprintf(" /Length1 %d", len(ttf)), ttf),
+		stream("", glyphs),
+		stream(fmt.Sprintf(" /Length1 %d", len(ttf)), ttf),
 	}, errors.Join(err1, err2)
 }
 

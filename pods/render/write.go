@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // The numbers of a document's objects. Each page has two, from firstPage on.
@@ -27,7 +28,6 @@ func (d *document) write() ([]byte, error) {
 	regular, bold := fonts.regular.latin, fonts.bold.latin
 	var pages []string
 	var kids strings.Builder
-	z := newZipper()
 	for i, p := range d.pages {
 		texts := append(p.texts, d.footer(i+1)...)
 		for _, t := range texts {
@@ -41,7 +41,7 @@ func (d *document) write() ([]byte, error) {
 		}
 		n := firstPage + 2*i
 		fmt.Fprintf(&kids, "%d 0 R ", n)
-		pages = append(pages, fmt.Sprintf("<</Type /Page /Parent %d 0 R /Contents %d 0 R>>", pagesObject, n+1), z.stream("", d.paint(p.rules, texts)))
+		pages = append(pages, fmt.Sprintf("<</Type /Page /Parent %d 0 R /Contents %d 0 R>>", pagesObject, n+1), stream("", d.paint(p.rules, texts)))
 	}
 	at := d.c.Issue.At.UTC().Format("20060102150405Z")
 	objects := []string{
@@ -94,12 +94,12 @@ func codes(s string) []byte {
 	return b
 }
 
-// A zipper makes streams. One serves many, as it is large.
-type zipper struct{ *zlib.Writer }
+// zippers keeps compressors for reuse, as each is many times a document's size.
+var zippers = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
 
-func newZipper() zipper { return zipper{zlib.NewWriter(nil)} }
-
-func (z zipper) stream(keys string, data []byte) string {
+func stream(keys string, data []byte) string {
+	z := zippers.Get().(*zlib.Writer)
+	defer zippers.Put(z)
 	var b bytes.Buffer
 	z.Reset(&b)
 	_, _ = z.Write(data) // a buffer takes all
@@ -109,7 +109,11 @@ func (z zipper) stream(keys string, data []byte) string {
 
 // file numbers the objects from 1, and adds the table that finds them.
 func file(objects []string) []byte {
-	b := []byte("%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
+	size := 256
+	for _, object := range objects {
+		size += len(object) + 48
+	}
+	b := append(make([]byte, 0, size), "%PDF-1.4\n%\xe2\xe3\xcf\xd3\n"...)
 	table := fmt.Appendf(nil, "xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {
 		table = fmt.Appendf(table, "%010d 00000 n \n", len(b))
