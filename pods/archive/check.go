@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"encoding/json"
+	"iter"
 
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
@@ -95,7 +96,10 @@ func eachLeaf(ctx context.Context, s store.Store, from, to int64, visit func(sto
 	if from >= to {
 		return nil
 	}
-	return each(ctx, s, store.EntryQuery{From: from, Limit: int(to - from)}, func(l store.Leaf) error {
+	read := func(ctx context.Context) iter.Seq2[store.Leaf, error] {
+		return s.Entries(ctx, store.EntryQuery{From: from, Limit: int(to - from)})
+	}
+	return alongside(ctx, read, func(l store.Leaf) int { return len(l.Line) + len(l.Details) }, func(l store.Leaf) error {
 		if l.Index >= to { // reached only where earlier leaves are gone
 			return nil
 		}

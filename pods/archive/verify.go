@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"iter"
 	"slices"
 
 	"github.com/podwright/podwright/ledger"
@@ -156,21 +157,31 @@ func (a audit) catchUp(ctx context.Context, id string, n int64) error {
 	})
 }
 
+// headOnly is read from a case's row much faster than the whole case.
+type headOnly struct {
+	Head ledger.Head `json:"head"`
+}
+
 // heads holds each row to its chain. A row is read after the entries that have
 // been checked, so an honest one may be ahead of them but is never behind.
 func (a audit) heads(ctx context.Context) error {
 	chains := slices.Sorted(a.Chains())
 	hasRow := make([]bool, len(chains))
-	for c, err := range store.Cases.Find(ctx, a.store, store.RowQuery{}) {
-		if err == nil {
-			err = a.head(ctx, c.Key, c.Value.Head)
-		}
+	read := func(ctx context.Context) iter.Seq2[store.Row, error] {
+		return a.store.Rows(ctx, store.RowQuery{Table: store.Cases.Name})
+	}
+	err := alongside(ctx, read, func(row store.Row) int { return len(row.Data) }, func(row store.Row) error {
+		c, err := store.Table[headOnly]{Name: row.Table}.Decode(row)
 		if err != nil {
 			return err
 		}
 		if i, ok := slices.BinarySearch(chains, c.Key); ok {
 			hasRow[i] = true
 		}
+		return a.head(ctx, c.Key, c.Value.Head)
+	})
+	if err != nil {
+		return err
 	}
 	for i, id := range chains {
 		if !hasRow[i] && id != ledger.PodCase {
