@@ -101,6 +101,7 @@ func (a *app) runAndServe(ctx context.Context, f *folder, p *pods.Pod, m *mesh.M
 	if err != nil {
 		return err
 	}
+	allowGarbage(daemonGarbage)
 	catalog := desk.NewCatalog(f.Desk)
 	g, running := errgroup.WithContext(ctx)
 	if o.metrics != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -19,9 +20,17 @@ func (d *Desk) Resend(ctx context.Context, id string, match func(cases.Delivery)
 	return n, err
 }
 
-// stuck calls do with each delivery that will not go out by itself.
+// stuck calls do with each delivery that will not go out by itself, in the cases
+// that have the tag. The others, which may be very many, are not decoded.
 func (d *Desk) stuck(ctx context.Context, tag string, do func(c *cases.Case, d cases.Delivery)) error {
-	for row, err := range store.Cases.Find(ctx, d.Store, store.RowQuery{Tag: tag}) {
+	for raw, err := range d.Store.Rows(ctx, store.RowQuery{Table: store.Cases.Name, Tag: store.StuckTag}) {
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(raw.Tags, tag) {
+			continue
+		}
+		row, err := store.Cases.Decode(raw)
 		if err != nil {
 			return err
 		}
@@ -52,7 +61,7 @@ func (d *Desk) Troubles(ctx context.Context) (all []Trouble, err error) {
 // Backlog counts the documents that have waited on each unwired system.
 func (d *Desk) Backlog(ctx context.Context) (map[string]int, error) {
 	counts := map[string]int{}
-	err := d.stuck(ctx, store.StuckTag, func(_ *cases.Case, d cases.Delivery) {
+	err := d.stuck(ctx, string(cases.Done), func(_ *cases.Case, d cases.Delivery) {
 		if d.Purpose == cases.SendDocument && d.Status == cases.Unavailable && d.System != "" && (d.Address != "" || d.System == d.To) {
 			counts[d.System]++
 		}
