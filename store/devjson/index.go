@@ -16,18 +16,15 @@ import (
 // edit made after the line was indexed.
 type span struct {
 	offset int64
-	line   int64
 	size   uint32
 	sum    uint32
 }
 
 // An index finds rows and entries. It holds none of their data.
 type index struct {
-	tables   map[store.TableName]*table
-	chains   map[string]*chain
-	leaves   []leafRef // the sealed entries, in leaf order
-	unsealed []leafRef // in commit order; may still hold some that were sealed since
-	entries  int
+	entryIndex
+	tables map[store.TableName]*table
+	narrow bool // see OpenToVerify
 }
 
 type table struct {
@@ -44,27 +41,9 @@ type rowRef struct {
 	tags []string
 }
 
-type chain struct {
-	name    string
-	entries []entryRef
-	sealed  int64 // entries are sealed in chain order, so these are the first
-}
-
-type entryRef struct {
-	span
-	index int64
-}
-
-type leafRef struct {
-	chain *chain
-	n     int64
-}
-
-func (l leafRef) isSealed() bool { return l.n <= l.chain.sealed }
-
-func newIndex() index {
+func newIndex(narrow bool) index {
 	const degree = 32
-	x := index{tables: map[store.TableName]*table{}, chains: map[string]*chain{}}
+	x := index{tables: map[store.TableName]*table{}, entryIndex: entryIndex{chains: map[string]*chain{}}, narrow: narrow}
 	for _, name := range store.TableNames() {
 		x.tables[name] = &table{
 			rows:  map[string]*rowRef{},
@@ -77,11 +56,24 @@ func newIndex() index {
 	return x
 }
 
+var errNarrow = store.Invalid("the dev store is open only to verify its ledger")
+
+// holds reports whether the index has the table's rows.
+func (x *index) holds(table store.TableName) bool {
+	return !x.narrow || table == store.Cases.Name || table == store.Trees.Name
+}
+
 // addRow allows revisions to be skipped, so that a rewrite can drop old ones.
 func (x *index) addRow(row store.Row, at span) error {
 	t := x.tables[row.Table]
 	if t == nil {
 		return fmt.Errorf("there is no table %q", row.Table)
+	}
+	if !x.holds(row.Table) {
+		return nil
+	}
+	if x.narrow {
+		row.Due, row.Tags = time.Time{}, nil
 	}
 	ref := t.rows[row.Key]
 	if ref == nil {
@@ -98,36 +90,6 @@ func (x *index) addRow(row store.Row, at span) error {
 	ref.span, ref.rev, ref.due, ref.tags = at, row.Rev, row.Due, row.Tags
 	if !ref.due.IsZero() {
 		t.byDue.ReplaceOrInsert(ref)
-	}
-	return nil
-}
-
-func (x *index) addEntry(name string, n int64, at span) error {
-	c := x.chains[name]
-	if c == nil {
-		c = &chain{name: name}
-		x.chains[name] = c
-	}
-	if n != int64(len(c.entries))+1 {
-		return fmt.Errorf("entry %d of case %q follows entry %d", n, name, len(c.entries))
-	}
-	c.entries = append(c.entries, entryRef{span: at, index: store.Unsealed})
-	x.unsealed = append(x.unsealed, leafRef{c, n})
-	x.entries++
-	return nil
-}
-
-func (x *index) addLeaf(ref store.EntryRef, at int64) error {
-	c := x.chains[ref.Case]
-	if c == nil || ref.N != c.sealed+1 || ref.N > int64(len(c.entries)) || at != int64(len(x.leaves)) {
-		return fmt.Errorf("entry %d of case %q cannot be leaf %d", ref.N, ref.Case, at)
-	}
-	c.entries[ref.N-1].index = at
-	c.sealed++
-	x.leaves = append(x.leaves, leafRef{c, ref.N})
-	// Sweeping only once half are sealed keeps the cost of a leaf constant.
-	if len(x.unsealed) > 2*(x.entries-len(x.leaves)) {
-		x.unsealed = slices.DeleteFunc(x.unsealed, leafRef.isSealed)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ type journal struct {
 	mark   []byte // their last bytes, by which a rewrite in place is noticed
 }
 
-func openJournal(path string) (*journal, error) {
+func openJournal(path string, narrow bool) (*journal, error) {
 	f, err := disk.Open(path, os.O_RDWR)
 	if err != nil {
 		return nil, fmt.Errorf("open the dev store: %w", err)
@@ -43,7 +43,7 @@ func openJournal(path string) (*journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	return &journal{index: newIndex(), path: path, file: f, opened: info}, nil
+	return &journal{index: newIndex(narrow), path: path, file: f, opened: info}, nil
 }
 
 // continues reports whether the file at the journal's path still holds the
@@ -66,7 +66,7 @@ func (j *journal) current() bool {
 // reload reads a journal that was rewritten. A rewrite keeps a line for every
 // commit, so one with fewer has lost some.
 func (j *journal) reload() (*journal, error) {
-	fresh, err := openJournal(j.path)
+	fresh, err := openJournal(j.path, j.narrow)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +186,7 @@ func (j *journal) addCommit(line []byte) error {
 func (j *journal) addParts(p *parser) {
 	from := func(start int) span {
 		b := p.b[start:p.at]
-		return span{offset: j.end + int64(start), line: j.lines + 1, size: uint32(len(b)), sum: checksum(b)}
+		return span{offset: j.end + int64(start), size: uint32(len(b)), sum: checksum(b)}
 	}
 	p.list(`,"rows":[`, func() {
 		start := p.at
@@ -241,7 +241,18 @@ func (j *journal) read(at span) (*parser, error) {
 		return nil, err
 	}
 	if checksum(b) != at.sum {
-		return nil, &DamageError{File: j.path, Line: at.line, Reason: "it changed while this process had it open", Entries: entriesOn(b)}
+		return nil, &DamageError{File: j.path, Line: j.lineAt(at.offset), Reason: "it changed while this process had it open", Entries: entriesOn(b)}
 	}
 	return &parser{b: b}, nil
+}
+
+// lineAt counts its way to an offset, as only a report of damage needs a line's number.
+func (j *journal) lineAt(offset int64) int64 {
+	before, buf, line := io.NewSectionReader(j.file, 0, offset), make([]byte, 256<<10), int64(1)
+	for {
+		n, err := before.Read(buf)
+		if line += int64(bytes.Count(buf[:n], []byte("\n"))); err != nil {
+			return line
+		}
+	}
 }

@@ -15,6 +15,9 @@ func (s *Store) Get(ctx context.Context, table store.TableName, keys ...string) 
 	}
 	rows := make([]store.Row, len(keys))
 	err := s.viewLatest(ctx, func(j *journal) (err error) {
+		if !j.holds(table) {
+			return errNarrow
+		}
 		for i, key := range keys {
 			rows[i] = store.Row{Table: table, Key: key}
 			if ref := j.tables[table].rows[key]; ref != nil {
@@ -59,6 +62,9 @@ func (s *Store) pickRows(ctx context.Context, q store.RowQuery) (keys []string, 
 		return nil, err
 	}
 	err = s.viewLatest(ctx, func(j *journal) error {
+		if !j.holds(q.Table) || j.narrow && (q.Tag != "" || !q.DueBy.IsZero()) {
+			return errNarrow
+		}
 		j.each(q, func(r *rowRef) bool {
 			keys = append(keys, r.key)
 			return len(keys) != q.Limit
@@ -72,11 +78,13 @@ func (s *Store) pickRows(ctx context.Context, q store.RowQuery) (keys []string, 
 // began, and the unsealed ones in commit order.
 func (s *Store) Entries(ctx context.Context, q store.EntryQuery) iter.Seq2[store.Leaf, error] {
 	return func(yield func(store.Leaf, error) bool) {
-		refs, err := s.pickEntries(ctx, q)
-		for i := 0; err == nil && i < len(refs); i++ {
+		places, err := s.pickEntries(ctx, q)
+		for i := 0; err == nil && i < len(places); i++ {
 			var leaf store.Leaf
 			err = s.view(ctx, func(j *journal) (err error) {
-				leaf, err = j.leaf(store.EntryRef{Case: refs[i].chain.name, N: refs[i].n})
+				if leaf, err = j.leaf(places[i]); err == nil && q.Case != "" && leaf.Case != q.Case {
+					return j.replaced()
+				}
 				return err
 			})
 			if q.Unsealed {
@@ -92,33 +100,15 @@ func (s *Store) Entries(ctx context.Context, q store.EntryQuery) iter.Seq2[store
 	}
 }
 
-func (s *Store) pickEntries(ctx context.Context, q store.EntryQuery) (refs []leafRef, err error) {
+func (s *Store) pickEntries(ctx context.Context, q store.EntryQuery) (places []place, err error) {
 	if err := q.Validate(); err != nil {
 		return nil, err
 	}
-	room := func() bool { return q.Limit == 0 || len(refs) < q.Limit }
 	err = s.viewLatest(ctx, func(j *journal) error {
-		switch {
-		case q.Case != "":
-			for c := j.chains[q.Case]; c != nil && len(refs) < len(c.entries) && room(); {
-				refs = append(refs, leafRef{c, int64(len(refs)) + 1})
-			}
-		case q.Unsealed:
-			for i := 0; i < len(j.unsealed) && room(); i++ {
-				if !j.unsealed[i].isSealed() {
-					refs = append(refs, j.unsealed[i])
-				}
-			}
-		default:
-			// Leaves are only appended to, so this needs no copy.
-			refs = j.leaves[min(q.From, int64(len(j.leaves))):]
-			if !room() {
-				refs = refs[:q.Limit]
-			}
-		}
+		places = j.pick(q)
 		return nil
 	})
-	return refs, err
+	return places, err
 }
 
 func (j *journal) row(ref *rowRef) (store.Row, error) {
@@ -130,16 +120,20 @@ func (j *journal) row(ref *rowRef) (store.Row, error) {
 	return row, p.err
 }
 
-func (j *journal) leaf(ref store.EntryRef) (store.Leaf, error) {
-	c := j.chains[ref.Case]
-	if c == nil || ref.N > int64(len(c.entries)) {
-		return store.Leaf{}, fmt.Errorf("%s was replaced by a journal without entry %d of case %q", j.path, ref.N, ref.Case)
+// leaf reads an entry. A rewrite keeps each in its place.
+func (j *journal) leaf(at place) (store.Leaf, error) {
+	if at >= j.entries {
+		return store.Leaf{}, j.replaced()
 	}
-	at := c.entries[ref.N-1]
-	p, err := j.read(at.span)
+	e := j.entry(at)
+	p, err := j.read(e.span)
 	if err != nil {
 		return store.Leaf{}, err
 	}
-	leaf := store.Leaf{Record: p.record(), Index: at.index}
+	leaf := store.Leaf{Record: p.record(), Index: int64(e.leaf)}
 	return leaf, p.err
+}
+
+func (j *journal) replaced() error {
+	return fmt.Errorf("%s was replaced by a journal with other entries while they were being read", j.path)
 }
