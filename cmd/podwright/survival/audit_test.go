@@ -41,8 +41,8 @@ func audit(e evidence) findings {
 	for how, err := range e.verified {
 		f.unless(err == nil, verifies, "%s: %v", how, err)
 	}
-	for _, after := range e.takeovers {
-		f.unless(after <= takeOverWithin, takenOver, "it took %v", after)
+	for _, t := range e.takeovers {
+		f.unless(t.moved <= takeOverWithin, takenOver, "it took %v", t.moved)
 	}
 	return f
 }

@@ -4,6 +4,7 @@ package survival
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -41,7 +42,10 @@ func noteSources(t *testing.T) {
 		if err == nil && d.Name() == ".git" && d.IsDir() {
 			return fs.SkipDir
 		}
-		return nil
+		if errors.Is(err, fs.ErrNotExist) { // removed since it was listed
+			return nil
+		}
+		return err
 	}))
 }
 

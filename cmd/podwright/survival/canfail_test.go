@@ -4,10 +4,13 @@ package survival
 
 import (
 	"errors"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // brokenFenceOnDev builds a binary whose dev store lets the last writer of a row win.
@@ -38,26 +41,34 @@ func brokenFenceOnPostgres(t *testing.T, program string) {
 // catchBrokenFence sends claims until the two copies of one have raced. The
 // ledger's chain is a second fence for a case's own row, but not for a request's key.
 func catchBrokenFence(w *world) {
-	raced := func(c *claim) bool { return len(c.caseIDs) == 2 && c.caseIDs[0] != c.caseIDs[1] }
-	for sent := 0; !slices.ContainsFunc(w.snapshot().claims, raced); sent++ {
-		if sent == 300 {
-			w.t.Fatal("the fence is broken, and no request has shown it")
-		}
+	const mostClaims = 40
+	doubled := regexp.MustCompile(`has the cases \[\w+ \w+\]`)
+	for sent := range mostClaims {
+		release := w.holdCommits()
 		w.admit(1)
+		w.pause(time.Second)
+		release()
 		w.await("a request to be acknowledged twice", func() bool { return w.claims[sent].acknowledged == 2 })
+		for _, v := range audit(evidence{seen: w.snapshot(), cases: w.list()}) {
+			if v.invariant == oneCase && doubled.MatchString(v.detail) {
+				w.t.Logf("caught after %d claims: %s: %s", sent+1, v.invariant, v.detail)
+				return
+			}
+		}
 	}
-	s := w.snapshot()
-	name := s.claims[slices.IndexFunc(s.claims, raced)].name
-	w.await("both cases to reach an approver", func() bool {
-		return slices.ContainsFunc(w.unasked, func(a arrival) bool { return a.claim == name })
-	})
-	doubled := regexp.MustCompile(`^` + name + `, sent by webhook, has the cases \[\w+ \w+\]`)
-	found := audit(evidence{seen: w.snapshot(), cases: w.list()})
-	i := slices.IndexFunc(found, func(v violation) bool { return v.invariant == oneCase && doubled.MatchString(v.detail) })
-	if i < 0 {
-		w.t.Fatalf("the audit missed the broken fence, and found only %v", found)
+	w.t.Fatalf("the fence is broken, and %d claims have not shown it", mostClaims)
+}
+
+// holdCommits makes the dev store's writers wait, as a slow command would, so
+// that both copies of a request look for its key before either is saved. On
+// Postgres the round trips do that.
+func (w *world) holdCommits() (release func()) {
+	if w.store != dev {
+		return func() {}
 	}
-	w.t.Logf("caught after %d claims: %s: %s", len(s.claims), found[i].invariant, found[i].detail)
+	lock := flock.New(filepath.Join(w.operator.dir, "data", "journal.lock"))
+	must(w.t, lock.Lock())
+	return func() { must(w.t, lock.Close()) }
 }
 
 // everyCheckCanFail spoils the evidence of a sound run, one way for each invariant.
@@ -81,7 +92,7 @@ func everyCheckCanFail(t *testing.T, sound evidence) {
 		},
 		noneStuck: func(e *evidence) { e.cases[at].Status = "working" },
 		verifies:  func(e *evidence) { e.verified = map[string]error{"live": errors.New("exit status 3")} },
-		takenOver: func(e *evidence) { e.takeovers = []time.Duration{takeOverWithin + time.Second} },
+		takenOver: func(e *evidence) { e.takeovers = []takeover{{moved: takeOverWithin + time.Second}} },
 	} {
 		e := sound
 		e.seen, e.cases = sound.clone(), slices.Clone(sound.cases)

@@ -77,6 +77,12 @@ func (w *world) deal(plain bool) *claim {
 		w.dealt++
 		c.door, c.verdictDoor, c.words = doors[w.dealt%len(doors)], verdictDoors[w.dealt%len(verdictDoors)], endings[w.dealt%len(endings)]
 	}
+	// A command costs a process, so a long run gives the terminal a smaller share.
+	if len(w.claims) > 50 && w.rng.IntN(4) > 0 {
+		if c.verdictDoor = byMail; c.door == byTerminal {
+			c.door = byWebhook
+		}
+	}
 	c.amount = fmt.Sprintf("%d.%02d", 1+w.rng.IntN(498)+500*(len(c.words)-1), w.rng.IntN(100))
 	return c
 }

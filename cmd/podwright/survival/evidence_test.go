@@ -21,9 +21,13 @@ type seen struct {
 	arrivals  []arrival
 	unasked   []arrival // requests to someone whose turn it was not
 	holds     []arrival
-	takeovers []time.Duration
+	takeovers []takeover
 	mishaps   []violation // noticed as they happened
 }
+
+// A takeover is how long after a daemon's death its case moved again, and how
+// long until the owner heard of the mail that it died sending.
+type takeover struct{ moved, warned time.Duration }
 
 func (s *seen) mishap(invariant invariant, format string, args ...any) {
 	s.mishaps = append(s.mishaps, violation{invariant, fmt.Sprintf(format, args...)})
@@ -158,8 +162,8 @@ func (w *world) summary(e evidence) string {
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		text += fmt.Sprintf("\n%5d %s", counts[what], what)
 	}
-	for _, after := range e.takeovers {
-		text += fmt.Sprintf("\na dead daemon's case moved again after %.1f s", after.Seconds())
+	for _, t := range e.takeovers {
+		text += fmt.Sprintf("\na dead daemon's case moved again after %.1f s; the owner heard of its mail after %.1f s", t.moved.Seconds(), t.warned.Seconds())
 	}
 	return text
 }

@@ -88,12 +88,29 @@ func fail(server string, with error, calls int, spots ...spot) fault {
 
 func (w *world) linger() { w.pause(time.Duration(w.rng.IntN(1000)) * time.Millisecond) }
 
+// feels returns a wait for a count to rise from where it stands now. A claim can
+// fit in the pages that Postgres already has, so more are sent if need be.
+func (w *world) feels(what string) (wait func()) {
+	var before int
+	w.update(func() { before = w.counts[what] })
+	return func() {
+		const every = 20 * time.Second
+		for range patience / every {
+			if w.within(every, func() bool { return w.counts[what] > before }) {
+				return
+			}
+			w.admit(1)
+		}
+		w.t.Fatalf("the fault was not felt: there were no %s", what)
+	}
+}
+
 func restartPostgres() fault {
 	return fault{"Postgres restarted", postTaken, func(w *world, c *call) func() {
 		const query = "select pg_postmaster_start_time()::text"
 		started := w.sql(query)
 		w.db.Stop()
-		felt := w.awaitMore(refusedRequests)
+		felt := w.feels(refusedRequests)
 		c.answer <- nil
 		return func() {
 			felt()
@@ -106,7 +123,7 @@ func restartPostgres() fault {
 
 func fillDisk() fault {
 	return fault{"disk full", postTaken, func(w *world, c *call) func() {
-		felt := w.awaitMore(refusedWrites)
+		felt := w.feels(refusedWrites)
 		var free func()
 		switch {
 		case w.disk.mounted:
@@ -128,12 +145,10 @@ func fillDisk() fault {
 	}}
 }
 
-// takenOver waits until another daemon has posted the call's case to the books.
-func (w *world) takenOver(c *call, since time.Time) (after time.Duration) {
-	w.await("another daemon to take over from "+c.daemon.name, func() bool {
-		i := slices.IndexFunc(w.arrivals, func(a arrival) bool {
-			return a.to == books && a.from != c.daemon && a.at.After(since) && (a.caseID == c.about || a.document == c.about)
-		})
+// arrives waits for a match that came after since, and returns how long after.
+func (w *world) arrives(what string, since time.Time, match func(arrival) bool) (after time.Duration) {
+	w.await(what, func() bool {
+		i := slices.IndexFunc(w.arrivals, func(a arrival) bool { return a.at.After(since) && match(a) })
 		if i >= 0 {
 			after = w.arrivals[i].at.Sub(since)
 		}
@@ -142,15 +157,23 @@ func (w *world) takenOver(c *call, since time.Time) (after time.Duration) {
 	return after
 }
 
-// abandon leaves the daemon dead until its case has gone on without it.
+// takenOver waits until another daemon has posted the call's case to the books.
+func (w *world) takenOver(c *call, since time.Time) time.Duration {
+	return w.arrives("another daemon to take over from "+c.daemon.name, since, func(a arrival) bool {
+		return a.to == books && a.from != c.daemon && (a.caseID == c.about || a.document == c.about)
+	})
+}
+
+// abandon leaves the daemon dead until the others have finished its case.
 func abandon() fault {
 	return fault{"SIGKILL and no restart", documentTaken, func(w *world, c *call) func() {
 		died := time.Now()
 		w.kill(c.daemon)
 		c.answer <- nil
 		return func() {
-			after := w.takenOver(c, died)
-			w.update(func() { w.takeovers = append(w.takeovers, after) })
+			t := takeover{moved: w.takenOver(c, died)}
+			t.warned = w.arrives("the owner to be warned", died, func(a arrival) bool { return a.caseID == c.about && a.warns() })
+			w.update(func() { w.takeovers = append(w.takeovers, t) })
 			w.start(c.daemon)
 		}
 	}}

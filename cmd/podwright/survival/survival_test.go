@@ -64,7 +64,7 @@ func leases(w *world) {
 	for _, f := range faults {
 		heals = append(heals, w.round(f, leastPerRound))
 	}
-	for _, heal := range heals {
+	for _, heal := range slices.Backward(heals) {
 		heal()
 	}
 	w.finish()

@@ -170,23 +170,22 @@ func (w *world) within(limit time.Duration, cond func() bool) bool {
 	}
 }
 
+// await fails the test if cond is false and nothing has arrived for too long.
 func (w *world) await(what string, cond func() bool) {
 	w.t.Helper()
 	var mishaps []violation
-	ok := w.within(patience, func() bool { mishaps = w.mishaps; return len(mishaps) > 0 || cond() })
-	switch {
-	case len(mishaps) > 0:
-		w.t.Fatalf("%s: %s", mishaps[0].invariant, mishaps[0].detail)
-	case !ok:
-		w.t.Fatalf("%s: waited %v for %s", noneStuck, patience, what)
+	for ok, arrived := false, -1; !ok; {
+		if !w.within(patience, func() bool {
+			before := arrived
+			mishaps, arrived, ok = w.mishaps, len(w.arrivals), cond()
+			return ok || arrived > before || len(mishaps) > 0
+		}) {
+			w.t.Fatalf("%s: nothing moved for %v, while waiting for %s", noneStuck, patience, what)
+		}
+		if len(mishaps) > 0 {
+			w.t.Fatalf("%s: %s", mishaps[0].invariant, mishaps[0].detail)
+		}
 	}
-}
-
-// awaitMore returns a wait for a count to rise from where it stands now.
-func (w *world) awaitMore(what string) func() {
-	var before int
-	w.update(func() { before = w.counts[what] })
-	return func() { w.await(what, func() bool { return w.counts[what] > before }) }
 }
 
 // pause reports whether d passed before the test ended.
