@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -57,8 +58,8 @@ var pdfEngine = sync.OnceValues(func() (pdfium.Pool, error) {
 	return start(config)
 })
 
-// An arena is a sandbox's memory. It grows twofold at a time: in the runtime's
-// own small steps, the copies left behind come to several times its size.
+// An arena is a sandbox's memory. It grows in few steps: in the runtime's own
+// small ones, the copies left behind come to several times its size.
 type arena []byte
 
 func newArena(_, _ uint64) experimental.LinearMemory { return new(arena) }
@@ -66,8 +67,13 @@ func newArena(_, _ uint64) experimental.LinearMemory { return new(arena) }
 func (a *arena) Reallocate(size uint64) []byte {
 	if size > uint64(cap(*a)) {
 		room := uint64(pdfMemory)
-		for size > 0 && room/2 >= size {
-			room /= 2
+		switch {
+		case size <= pdfMemory/8:
+			room /= 8
+		case size <= pdfMemory/4:
+			room /= 4
+		default:
+			runtime.GC() // so that it takes the place of an earlier one
 		}
 		*a = append(make([]byte, 0, room), *a...)
 	}

@@ -180,21 +180,29 @@ func (p *pod) expect(want outcome, refusal string, carry func() listed) {
 
 // crowd sends, all at once, more than would fit in memory together.
 func (b binary) crowd(t *testing.T) {
-	const senders = 16
-	for _, door := range []string{"webhook", "form"} {
-		t.Run(door, func(t *testing.T) {
+	bomb := sync.OnceValue(func() file { return pdf(1, 1, 0, fill(" ", 400*mb)) })
+	full := func(i int) []file { return []file{pdf(2*i, 1, 25*mb-under), pdf(2*i+1, 1, 25*mb-under)} }
+	for _, tr := range []struct {
+		name    string
+		senders int
+		send    func(d *daemon, i int) string
+	}{
+		{"full bodies by webhook", 16, func(d *daemon, i int) string { return d.webhook(full(i)) }},
+		{"full bodies by form", 16, func(d *daemon, i int) string { return d.form(full(i)) }},
+		{"PDF streams by webhook", 6, func(d *daemon, i int) string { return d.webhook([]file{bomb(), receipt(i)}) }},
+	} {
+		t.Run(tr.name, func(t *testing.T) {
 			d, began := b.pod(t).daemon(false), time.Now()
-			send := map[string]func([]file) string{"webhook": d.webhook, "form": d.form}[door]
 			var all sync.WaitGroup
-			for i := range senders {
+			for i := range tr.senders {
 				all.Go(func() {
-					if refusal := send([]file{pdf(2*i, 1, 25*mb-under), pdf(2*i+1, 1, 25*mb-under)}); refusal != "" {
+					if refusal := tr.send(d, i); refusal != "" {
 						t.Errorf("sender %d: %.1500s", i, refusal)
 					}
 				})
 			}
 			all.Wait()
-			d.settled(senders)
+			d.settled(tr.senders)
 			d.report(began, d.stop())
 		})
 	}
