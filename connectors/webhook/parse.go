@@ -15,6 +15,7 @@ import (
 
 	"github.com/podwright/podwright/connectors"
 	"github.com/podwright/podwright/pods"
+	"github.com/podwright/podwright/pods/read"
 )
 
 const (
@@ -83,6 +84,9 @@ func (f *form) add(part *multipart.Part) error {
 	}
 	if name == "" {
 		return f.set(part.FormName(), strings.TrimSpace(string(data)))
+	}
+	if len(f.Files) == read.MaxFiles {
+		return tooLarge(fmt.Sprintf("the body is past the limit of %d files: send it as several requests", read.MaxFiles))
 	}
 	f.Files = append(f.Files, connectors.File{Name: name, Media: media, Data: data})
 	return nil
