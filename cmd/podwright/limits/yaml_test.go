@@ -30,7 +30,7 @@ func (b binary) yaml(t *testing.T) {
 		{name: "dashes", refused: "nested", end: []run{once("a:\n"), fill("- ", most)}},
 		{name: "indents", refused: "nested", end: indented},
 		{name: "aliases of aliases", refused: "aliases", end: append([]run{once("l0: &l0 a\n")}, laughs...)},
-		{name: "aliases of faults", refused: "has no key", people: []run{once("  - &p {"), numbered(100, "k%d: 1, "), once("}\n"), run{"  - *p\n", 3000}}},
+		{name: "aliases of faults", refused: "has no key", people: []run{once("  - &p {"), numbered(100, "k%d: 1, "), once("}\n"), {"  - *p\n", 3000}}},
 		{name: "keys", refused: "limit", end: []run{numbered(90_000, "k%d: 1\n")}},
 		{name: "empty entries", refused: "limit", people: []run{fill("  -\n", most)}},
 		{name: "entries under a long key", refused: "limit", end: []run{fill("k", most/2), once(": ["), fill("1,", most/2), once("]\n")}},
