@@ -37,8 +37,10 @@ func TestSurvival(t *testing.T) {
 	run := func(name string, test func(*testing.T)) { all.Go(func() { t.Run(name, test) }) }
 	for _, store := range []string{dev, postgres} {
 		run("storm on "+store, func(t *testing.T) { storm(newWorld(t, program, store)) })
-		run("leases on "+store, func(t *testing.T) { leases(newWorld(t, program, store)) })
 	}
+	run("freeze on dev", func(t *testing.T) { alone(newWorld(t, program, dev), freezeSending()) })
+	run("freeze on postgres", func(t *testing.T) { alone(newWorld(t, program, postgres), freezeFetching()) })
+	run("dead daemon on postgres", func(t *testing.T) { alone(newWorld(t, program, postgres), abandon()) })
 	run("broken fence on dev", brokenFenceOnDev)
 	run("broken fence on postgres", func(t *testing.T) { brokenFenceOnPostgres(t, program) })
 	all.Wait()
@@ -49,24 +51,14 @@ func storm(w *world) {
 	rounds := schedule(w.rng, w.store, *caseCount)
 	total := max(*caseCount, leastPerRound*len(rounds))
 	for i, f := range rounds {
-		w.round(f, total*(i+1)/len(rounds)-total*i/len(rounds))()
+		w.round(f, total*(i+1)/len(rounds)-total*i/len(rounds))
 	}
 	everyCheckCanFail(w.t, w.finish())
 }
 
-// leases has the faults that outlast a lease, all at once.
-func leases(w *world) {
-	faults := []fault{freezeSending()}
-	if w.store == postgres {
-		faults = []fault{abandon(), freezeFetching()}
-	}
-	var heals []func()
-	for _, f := range faults {
-		heals = append(heals, w.round(f, leastPerRound))
-	}
-	for _, heal := range slices.Backward(heals) {
-		heal()
-	}
+// alone strikes a fault that outlasts a lease, in a pod of its own.
+func alone(w *world, f fault) {
+	w.round(f, leastPerRound)
 	w.finish()
 }
 
@@ -83,17 +75,17 @@ func schedule(rng *rand.Rand, store string, claims int) []fault {
 }
 
 // round sends in n claims, and strikes when a daemon is caught in the middle of one.
-func (w *world) round(f fault, n int) (heal func()) {
+func (w *world) round(f fault, n int) {
 	const mostUndecided = 100
 	w.await("the approvers to be asked", func() bool { return w.undecided() <= mostUndecided })
 	trap := w.arm(f.at)
 	after := n / 3
 	w.admit(n - after)
 	w.await("a daemon to reach "+string(f.at), func() bool { return trap.caught != nil })
-	heal = f.strike(w, trap.caught)
+	heal := f.strike(w, trap.caught)
 	w.count("fault: " + f.name)
 	w.admit(after)
-	return heal
+	heal()
 }
 
 // finish waits for the pod to come to rest, and fails the test for each broken invariant.
