@@ -70,6 +70,15 @@ func atoi(digits string) int {
 	return n
 }
 
+// yearIn keeps four digits from passing for two: programs write 01/01/0001 for
+// no date, and that is not in 2001.
+func yearIn(digits string) int {
+	if len(digits) == 4 {
+		return max(atoi(digits), 100)
+	}
+	return atoi(digits)
+}
+
 // dateAt reads the date that s begins with.
 func dateAt(s string) (dateText, bool) {
 	if m := yearFirst.FindStringSubmatch(s); m != nil {
@@ -77,17 +86,17 @@ func dateAt(s string) (dateText, bool) {
 		return dateText{words: m[0], year: atoi(m[1]), month: month, day: atoi(m[3])}, month > 0 && atoi(m[1]) >= 1900
 	}
 	if m := allDigits.FindStringSubmatch(s); m != nil {
-		return dateText{words: m[0], year: atoi(m[5]), month: atoi(m[3]), day: atoi(m[1]), open: true}, m[2] == m[4]
+		return dateText{words: m[0], year: yearIn(m[5]), month: atoi(m[3]), day: atoi(m[1]), open: true}, m[2] == m[4]
 	}
 	if m := dayMonth.FindStringSubmatch(s); m != nil && monthOf(m[2]) > 0 {
-		d := dateText{words: m[0], year: atoi(m[3] + m[4] + m[5]), month: monthOf(m[2]), day: atoi(m[1])}
+		d := dateText{words: m[0], year: yearIn(m[3] + m[4] + m[5]), month: monthOf(m[2]), day: atoi(m[1])}
 		if runsOn.MatchString(s[len(m[0]):]) || m[4] != "" && hourFollows(s[len(m[0]):]) { // "5 March 10:30"
 			d.words, d.year = strings.TrimRight(m[0], "0123456789 ,/-"), noYear
 		}
 		return d, true
 	}
 	if m := monthDay.FindStringSubmatch(s); m != nil && monthOf(m[1]) > 0 {
-		return dateText{words: m[0], year: atoi(m[3]), month: monthOf(m[1]), day: atoi(m[2])}, true
+		return dateText{words: m[0], year: yearIn(m[3]), month: monthOf(m[1]), day: atoi(m[2])}, true
 	}
 	return dateText{}, false
 }
@@ -131,7 +140,7 @@ func leadsToValue(s string) bool {
 // wholeDate reads words that are one date, with at most a weekday and a time.
 func wholeDate(words string) (dateText, bool) {
 	if m := eightDigit.FindStringSubmatch(words); m != nil {
-		return dateText{words: words, year: atoi(m[1]), month: atoi(m[2]), day: atoi(m[3])}, true
+		return dateText{words: words, year: yearIn(m[1]), month: atoi(m[2]), day: atoi(m[3])}, true
 	}
 	if dayAlone.MatchString(words) {
 		return dateText{words: words, year: noYear}, true

@@ -29,6 +29,7 @@ func TestValue(t *testing.T) {
 			"Friday, April 3rd, 2026": "2026-04-03", "3. März 2026": "2026-03-03", "1er août 2026": "2026-08-01",
 			"3 de abril de 2026": "2026-04-03", "3 mei 2026": "2026-05-03", "03APR26": "2026-04-03",
 			"4/25/2026": "!day first", "29/2/2026": "!not a day", "3 April": "!no year", "3/4": "!no year", "3/4/99": "!century",
+			"01/01/0001": "!not a day", "1 May 0026": "!not a day", "May 1, 0000": "!not a day",
 			"46000": "!not a date", "tomorrow": "!year-month-day", "April 2026": "!not a date", "before 3/4/26": "!not a date",
 		}},
 		{us, pods.Date, map[string]string{"3/4/26": "2026-03-04", "3 April 2026": "2026-04-03", "25/4/2026": "!month first"}},
