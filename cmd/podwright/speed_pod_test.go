@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -27,7 +26,7 @@ import (
 // and a sealed ledger, 32 at once, with the mesh running on the dev store.
 func BenchmarkExpensePod(b *testing.B) {
 	p := newPilot(b)
-	defer debug.SetGCPercent(debug.SetGCPercent(daemonGarbage))
+	allowGarbage(daemonGarbage)
 	p.onDev(time.Time{}, func(stopped *desk.Desk) {
 		w := &watched{Store: stopped.Store}
 		d := desk.New(w, stopped.Files, time.Now)

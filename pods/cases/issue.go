@@ -43,6 +43,7 @@ func (s *Step) Issue() error {
 		At: s.Now, Digest: c.Digest(), Total: c.Total(s.Pod), Signatures: st.Signatures,
 		RequesterName: cmp.Or(requester.Name, c.Requester.String(), "Not named"),
 		SelfApproval:  s.Current.Job.SelfApproval,
+		Edition:       Edition,
 	}
 	s.Record(kindIssued, c.At, issued{c.Content(), c.Issue.Digest, c.Issue.Total, st.Signatures})
 	if !c.Rehearsal && s.Current.Backend == pods.NoBackend {

@@ -44,7 +44,12 @@ type Issue struct {
 	SelfApproval  bool        `json:"self_approval,omitempty"` // the pod allowed it at the time
 	Ledger        string      `json:"ledger"`
 	Entry         ledger.Head `json:"entry"` // the case's "issued" entry
+	// Edition says how its document is written, so that a later Podwright gives the same bytes.
+	Edition int `json:"edition,omitempty"`
 }
+
+// Edition is that of the documents that are issued now.
+const Edition = 1
 
 // A Signature is an approval that counted, with the authority that it had.
 type Signature struct {

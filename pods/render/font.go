@@ -15,7 +15,7 @@ import (
 )
 
 // A face holds each character's width in thousandths of the font's size, or 0
-// if the font lacks it. fpdf can draw nothing above U+FFFF.
+// if the font lacks it. A document holds nothing above U+FFFF.
 type face [1 << 16]uint16
 
 type faces struct{ regular, bold *face }

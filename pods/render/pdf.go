@@ -3,14 +3,9 @@
 package render
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"time"
-
-	"codeberg.org/go-pdf/fpdf"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -26,10 +21,7 @@ const (
 	Outsider
 )
 
-const (
-	fontFamily    = "go"
-	rehearsalMark = "REHEARSAL: this is not a real document. Do not pay it or act on it."
-)
+const rehearsalMark = "REHEARSAL: this is not a real document. Do not pay it or act on it."
 
 // PDF renders an issued case, given the version of the pod that it began on.
 // The same case always gives the same bytes.
@@ -43,11 +35,15 @@ func PDF(p *pods.Pod, c *cases.Case, a Audience) ([]byte, error) {
 	}
 	d := &document{sheet: sheet{paper: paperFor(p.Locale)}, look: newLook(f), pod: p, c: c, zone: p.Location()}
 	d.compose(a)
-	var out bytes.Buffer
-	if err := d.draw().Output(&out); err != nil {
+	write := d.write
+	if c.Issue.Edition == 0 {
+		write = d.writeFirstEdition
+	}
+	pdf, err := write()
+	if err != nil {
 		return nil, fmt.Errorf("render case %s: %w", c.ID, err)
 	}
-	return out.Bytes(), nil
+	return pdf, nil
 }
 
 // A document is one case on its way to paper.
@@ -97,41 +93,20 @@ func paperFor(locale string) paper {
 	return paper{595.28, 841.89}
 }
 
-func (d *document) draw() *fpdf.Fpdf {
-	pdf := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: d.paper.width, Ht: d.paper.height}})
-	d.describe(pdf)
-	pdf.AddUTF8FontFromBytes(fontFamily, "", goregular.TTF)
-	pdf.AddUTF8FontFromBytes(fontFamily, "B", gobold.TTF)
-	for i, p := range d.pages {
-		pdf.AddPage()
-		if d.c.Rehearsal {
-			pdf.SetFillColor(d.alarm.r, d.alarm.g, d.alarm.b)
-			pdf.Rect(margin, 20, d.width(), 22, "F")
-			x := (d.paper.width - d.banner.width(rehearsalMark)) / 2
-			d.drawTexts(pdf, []text{{d.banner, x, 35, rehearsalMark}})
-		}
-		for _, r := range p.rules {
-			pdf.SetLineWidth(r.pen.width)
-			pdf.SetDrawColor(r.pen.ink.r, r.pen.ink.g, r.pen.ink.b)
-			pdf.Line(margin, r.y, d.paper.width-margin, r.y)
-		}
-		d.drawTexts(pdf, append(p.texts, d.footer(i+1)...))
-	}
-	return pdf
-}
-
-// describe sets the metadata, which holds nothing that an outsider may not see.
-func (d *document) describe(pdf *fpdf.Fpdf) {
+// metaTitle is in the metadata, which holds nothing that an outsider may not see.
+func (d *document) metaTitle() string {
 	title := Title(d.pod, d.c) + " " + d.c.ID
 	if d.c.Rehearsal {
 		title = "REHEARSAL: " + title
 	}
-	pdf.SetTitle(d.body.printable(title), true)
-	pdf.SetAuthor(d.body.printable(d.pod.Client), true)
-	pdf.SetProducer("Podwright", false)
-	pdf.SetCreationDate(d.c.Issue.At.UTC())
-	pdf.SetModificationDate(d.c.Issue.At.UTC())
-	pdf.SetCatalogSort(true)
+	return d.body.printable(title)
+}
+
+// The banner that heads each page of a rehearsal.
+const bannerTop, bannerHeight = 20, 22
+
+func (d *document) bannerText() text {
+	return text{d.banner, (d.paper.width - d.banner.width(rehearsalMark)) / 2, 35, rehearsalMark}
 }
 
 func (d *document) footer(n int) []text {
@@ -140,21 +115,5 @@ func (d *document) footer(n int) []text {
 	return []text{
 		{d.small, margin, y, d.small.printable("Case " + d.c.ID)},
 		{d.small, d.paper.width - margin - d.small.width(count), y, count},
-	}
-}
-
-func (d *document) drawTexts(pdf *fpdf.Fpdf, texts []text) {
-	var current style
-	for _, t := range texts {
-		if t.style != current {
-			current = t.style
-			weight := ""
-			if t.face == d.strong.face {
-				weight = "B"
-			}
-			pdf.SetFont(fontFamily, weight, t.size)
-			pdf.SetTextColor(t.ink.r, t.ink.g, t.ink.b)
-		}
-		pdf.Text(t.x, t.y, t.s)
 	}
 }

@@ -36,7 +36,7 @@ func issued(title string, fields ...pods.Field) (*pods.Pod, *cases.Case) {
 		ID: "k7m2q9x4tb", Opened: at.Add(-9 * time.Hour), Currency: "GBP",
 		Requester: cases.Requester{Person: "joiner"}, Via: cases.Via{Channel: "email"},
 		Issue: &cases.Issue{
-			At: at, Digest: "v1:" + hash("d1"), RequesterName: "Site Joiner",
+			At: at, Digest: "v1:" + hash("d1"), RequesterName: "Site Joiner", Edition: cases.Edition,
 			Ledger: "5f0c2a9e71b3d846", Entry: ledger.Head{N: 9, Hash: hash("e4")},
 			Signatures: []cases.Signature{{Name: "Workshop Manager", Authority: "by", Verdict: cases.Verdict{
 				By: "manager", Level: 1, At: at.Add(-time.Hour), Note: "Agreed beforehand",

@@ -9,7 +9,7 @@ const (
 )
 
 // A sheet lays rows out on pages. All of it is done before anything is drawn,
-// so the number of pages is known and fpdf's alias for it is never needed.
+// so the number of pages is known.
 type sheet struct {
 	paper  paper
 	pages  []page
