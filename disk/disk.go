@@ -20,6 +20,28 @@ func ReadFile(path string) ([]byte, error) {
 	return io.ReadAll(f)
 }
 
+// WriteFile durably leaves either the old file or the whole new one. A mode
+// that admits only the owner makes it Private.
+func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	if err = f.Chmod(mode); err == nil && mode&0o077 == 0 {
+		err = Private(f.Name())
+	}
+	if err == nil {
+		_, err = f.Write(data)
+	}
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = Replace(f.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return nil
+}
+
 // Replace durably renames a file over another in the same folder. Whoever has
 // the old one open goes on reading it.
 func Replace(from, to string) error {

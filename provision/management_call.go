@@ -8,13 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/podwright/podwright/connectors"
 )
 
 const (
@@ -137,7 +138,7 @@ func (a API) request(ctx context.Context, method, path string, in any) (*http.Re
 }
 
 func mayCarryToken(u *url.URL) bool {
-	local := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	local := connectors.Loopback(u.Hostname())
 	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && local)
 }
 

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"text/tabwriter"
 	"time"
@@ -28,6 +29,8 @@ func main() {
 	if *quick {
 		p.each, p.singles = 2*time.Second, 5
 	}
+	// Both heaps are tiny, and are given the room that the daemon gives its own.
+	debug.SetGCPercent(400)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	r, err := compare(ctx, p, os.Stderr)
 	stop()

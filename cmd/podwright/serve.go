@@ -40,7 +40,7 @@ func listen(address string, s settings) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--listen %q is not HOST:PORT", address)
 	}
-	if host != "localhost" && !net.ParseIP(host).IsLoopback() && !strings.HasPrefix(s.get(publicSetting), "https://") {
+	if !connectors.Loopback(host) && !strings.HasPrefix(s.get(publicSetting), "https://") {
 		return nil, withHint(fmt.Errorf("%s is not a loopback address, and %s is not https", address, publicSetting),
 			"put a proxy with TLS in front, and set %s to its address", publicSetting)
 	}

@@ -165,26 +165,10 @@ func protect(dir string) error {
 	return replaceFile(env, []byte("# This pod's settings and secrets, one NAME=VALUE a line. Keep it out of git.\n"), 0o600)
 }
 
-// replaceFile leaves either the old file or the new one, never a part.
+// replaceFile is disk.WriteFile into a folder that may not exist yet.
 func replaceFile(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".podwright-*")
-	if err != nil {
-		return err
-	}
-	if err = f.Chmod(mode); err == nil && mode&0o077 == 0 {
-		err = disk.Private(f.Name())
-	}
-	if err == nil {
-		_, err = f.Write(data)
-	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = disk.Replace(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
+	return disk.WriteFile(path, data, mode)
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/podwright/podwright/connectors"
 )
 
 const (
@@ -36,9 +37,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // answersTo keeps out a page whose own name has been pointed at this listener.
 func (s *server) answersTo(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	ip, err := netip.ParseAddr(name)
-	return err == nil && ip.IsLoopback() || strings.EqualFold(name, "localhost") ||
-		name != "" && strings.EqualFold(name, s.public.Hostname())
+	return connectors.Loopback(name) || name != "" && strings.EqualFold(name, s.public.Hostname())
 }
 
 func (s *server) healthy(w http.ResponseWriter, _ *http.Request, _ viewer) error {

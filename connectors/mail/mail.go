@@ -139,7 +139,7 @@ func parseServer(text, scheme, port, tlsPort string) (*server, error) {
 	if strings.EqualFold(s.folder, "INBOX") {
 		s.folder = "INBOX"
 	}
-	s.loopback = s.host == "localhost" || net.ParseIP(s.host).IsLoopback()
+	s.loopback = connectors.Loopback(s.host)
 	return s, nil
 }
 

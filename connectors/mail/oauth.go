@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -76,8 +75,7 @@ func (c oauthClient) override(suffix string, address *string) error {
 		return nil
 	}
 	if u, err := url.Parse(text); err == nil && u.Host != "" {
-		ip, _ := netip.ParseAddr(u.Hostname())
-		if u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost") {
+		if u.Scheme == "https" || u.Scheme == "http" && connectors.Loopback(u.Hostname()) {
 			*address = text
 			return nil
 		}

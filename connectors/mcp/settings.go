@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -71,7 +70,7 @@ func remote(name, address, token string) (config, error) {
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return config{}, fmt.Errorf("%s is not a web address: write it as https://host/path", variable)
 	}
-	if host := u.Hostname(); u.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if u.Scheme == "http" && !connectors.Loopback(u.Hostname()) {
 		return config{}, fmt.Errorf("%s would send in the clear: use https, or http only on loopback", variable)
 	}
 	c := config{url: u, token: strings.TrimPrefix(token, "Bearer ")}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -83,7 +82,7 @@ func checkToken(variable, token, prefix, page string) error {
 func (a *App) setBase(address string) error {
 	u, err := url.Parse(strings.TrimRight(address, "/") + "/")
 	if err == nil && u.Host != "" && u.User == nil && u.RawQuery == "" {
-		loopback := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+		loopback := connectors.Loopback(u.Hostname())
 		if u.Scheme == "https" || u.Scheme == "http" && loopback {
 			a.base = u
 			return nil

@@ -8,11 +8,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -22,8 +20,7 @@ import (
 )
 
 const (
-	postTimeout  = 30 * time.Second
-	longestPause = time.Hour
+	postTimeout = 30 * time.Second
 )
 
 // A Channel is one workflow. Its errors name only the host, since whoever has
@@ -50,7 +47,7 @@ func Open(name string, s connectors.Settings) (*Channel, error) {
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return nil, fmt.Errorf("%s is not a web address: copy the whole of it from the workflow", variable)
 	}
-	if host := u.Hostname(); u.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if u.Scheme == "http" && !connectors.Loopback(u.Hostname()) {
 		return nil, fmt.Errorf("%s would be sent in the clear: use https, or http only on loopback", variable)
 	}
 	// A kept connection that has died would leave a card in doubt.
@@ -100,8 +97,8 @@ func (c *Channel) outcome(resp *http.Response) error {
 	case code == http.StatusBadGateway || code == http.StatusGatewayTimeout:
 		return fmt.Errorf("%w: %s", connectors.ErrUnknown, said)
 	}
-	if seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 32); seconds > 0 {
-		return connectors.TryLater(errors.New(said), min(time.Duration(seconds)*time.Second, longestPause))
+	if pause := connectors.RetryAfter(resp.Header); pause > 0 {
+		return connectors.TryLater(errors.New(said), pause)
 	}
 	return errors.New(said)
 }

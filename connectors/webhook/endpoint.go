@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -21,8 +20,7 @@ import (
 )
 
 const (
-	postTimeout  = 30 * time.Second
-	longestPause = time.Hour
+	postTimeout = 30 * time.Second
 )
 
 // An Endpoint is a system that takes signed posts. Its errors name only its
@@ -56,7 +54,7 @@ func Open(name string, s connectors.Settings) (*Endpoint, error) {
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return nil, fmt.Errorf("%s is not a web address: write it as https://host/path", urlName)
 	}
-	if host := u.Hostname(); u.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if u.Scheme == "http" && !connectors.Loopback(u.Hostname()) {
 		return nil, fmt.Errorf("%s would send documents in the clear: use https, or http only on loopback", urlName)
 	}
 	signer, err := signer(secretName, secret, 1)
@@ -149,18 +147,10 @@ func (e *Endpoint) outcome(resp *http.Response) error {
 	case code/100 == 4 && code != http.StatusRequestTimeout && code != http.StatusTooManyRequests:
 		return fmt.Errorf("%w: %s", connectors.ErrRefused, said)
 	}
-	if pause := retryAfter(resp.Header.Get("Retry-After")); pause > 0 {
+	if pause := connectors.RetryAfter(resp.Header); pause > 0 {
 		return connectors.TryLater(errors.New(said), pause)
 	}
 	return errors.New(said)
-}
-
-func retryAfter(header string) time.Duration {
-	if at, err := http.ParseTime(header); err == nil {
-		return min(time.Until(at), longestPause)
-	}
-	seconds, _ := strconv.ParseUint(header, 10, 32) // nonsense gives 0, and too many digits the most
-	return min(time.Duration(seconds)*time.Second, longestPause)
 }
 
 // Probe connects and makes no request, as some receivers act on any method.

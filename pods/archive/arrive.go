@@ -101,7 +101,7 @@ func (k keyring) setAside(to keyring) error {
 		if data == nil {
 			continue
 		}
-		if err := replaceFile(to.path(name), data); err != nil {
+		if err := disk.WriteFile(to.path(name), data, 0o600); err != nil {
 			return err
 		}
 		if err := os.Remove(k.path(name)); err != nil {

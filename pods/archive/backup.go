@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
 )
@@ -87,7 +88,7 @@ func (k keyring) fill(keys, checkpoint []byte) error {
 	for name, data := range map[string][]byte{ledger.KeysFile: keys, ledger.CheckpointFile: checkpoint} {
 		there, err := k.read(name)
 		if err == nil && there == nil {
-			err = replaceFile(k.path(name), data)
+			err = disk.WriteFile(k.path(name), data, 0o600)
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
@@ -156,10 +157,10 @@ func (n *Notary) nextKey(st *state, b ledger.Break) (key, error) {
 	if old == nil {
 		old = []byte(b.Stored)
 	}
-	if err := replaceFile(n.keys.path(fmt.Sprintf("%s.%d", ledger.CheckpointFile, b.Epoch-1)), old); err != nil {
+	if err := disk.WriteFile(n.keys.path(fmt.Sprintf("%s.%d", ledger.CheckpointFile, b.Epoch-1)), old, 0o600); err != nil {
 		return key{}, err
 	}
-	return signer, replaceFile(n.keys.path(ledger.KeysFile), []byte(keys))
+	return signer, disk.WriteFile(n.keys.path(ledger.KeysFile), []byte(keys), 0o600)
 }
 
 // breakChange is the entry, with the rows that it changes.

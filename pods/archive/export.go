@@ -75,7 +75,7 @@ func (n *Notary) write(ctx context.Context, out *folder, st state) error {
 			return err
 		}
 	}
-	return replaceFile(filepath.Join(out.dir, ledger.CheckpointFile), []byte(st.tree.Value.Checkpoint))
+	return disk.WriteFile(filepath.Join(out.dir, ledger.CheckpointFile), []byte(st.tree.Value.Checkpoint), 0o600)
 }
 
 // A folder is an export that is being written.

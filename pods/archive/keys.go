@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -99,7 +98,7 @@ func (k keyring) makeKey() (_ key, made bool, _ error) {
 	if err := disk.Private(string(k)); err != nil {
 		return key{}, false, err
 	}
-	if err := replaceFile(k.path(secretFile), []byte(secret+"\n")); err != nil {
+	if err := disk.WriteFile(k.path(secretFile), []byte(secret+"\n"), 0o600); err != nil {
 		return key{}, false, err
 	}
 	fresh, err := k.key()
@@ -118,21 +117,4 @@ func (k keyring) trusted() (ledger.Source, error) {
 		return ledger.Source{}, nil
 	}
 	return ledger.Source{Name: k.path(secretFile), Data: []byte(own.public)}, err
-}
-
-// replaceFile writes a private file durably, whole or not at all. One process
-// at a time may write a path.
-func replaceFile(path string, data []byte) error {
-	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = disk.Replace(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
 }

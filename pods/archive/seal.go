@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/ledger"
 	"github.com/podwright/podwright/store"
 )
@@ -108,7 +109,7 @@ func (n *Notary) advance(ctx context.Context, signer key, st state) error {
 func (n *Notary) writeCopy(signer key, tree store.Tree) error {
 	public, err := n.keys.read(ledger.KeysFile)
 	if err == nil && public == nil {
-		err = replaceFile(n.keys.path(ledger.KeysFile), []byte(signer.public))
+		err = disk.WriteFile(n.keys.path(ledger.KeysFile), []byte(signer.public), 0o600)
 	}
 	if err != nil {
 		return err
@@ -117,8 +118,8 @@ func (n *Notary) writeCopy(signer key, tree store.Tree) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(n.keys.path(frontierFile), frontier); err != nil {
+	if err := disk.WriteFile(n.keys.path(frontierFile), frontier, 0o600); err != nil {
 		return err
 	}
-	return replaceFile(n.keys.path(ledger.CheckpointFile), []byte(tree.Checkpoint))
+	return disk.WriteFile(n.keys.path(ledger.CheckpointFile), []byte(tree.Checkpoint), 0o600)
 }

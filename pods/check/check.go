@@ -39,10 +39,6 @@ func Charter(c *pods.Charter, yields []pods.Field, pos *pods.Positions) pods.Fin
 	return ch.found.Sorted()
 }
 
-// Secrets finds passwords, tokens and keys anywhere in a file, comments
-// included, and repeats none. pods.Decode reports the same of what it reads.
-func Secrets(name string, data []byte) pods.Findings { return pods.Secrets(name, data) }
-
 var joined = regexp.MustCompile(`(?i)(^|[^\pL\pN_])and($|[^\pL\pN_])|&`)
 
 // OneJob reports whether the words name one job, and not two joined by "and".

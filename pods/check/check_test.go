@@ -246,7 +246,7 @@ func TestSecretsAreFoundAndNeverRepeated(t *testing.T) {
 		"A risk-assessment-for-every-task", "Token: the number on the ticket", "password: $MAIL_PASSWORD", "secret: PODWRIGHT_API_SECRET",
 		"when: token == 'abcdef'", "https://example.test:8443/a@b", "Set whsec_… in .env", "args: {token: reference}",
 	} {
-		if found := check.Secrets("x", []byte(text)); len(found) > 0 {
+		if found := pods.Secrets("x", []byte(text)); len(found) > 0 {
 			t.Errorf("%q: %v", text, found)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/read"
+	"github.com/podwright/podwright/pods/render"
 )
 
 func uploadsOf(files []connectors.File) []read.Upload {
@@ -29,7 +30,7 @@ func (a *arrival) readMessage() {
 	if a.reading, err = readMessage(a.pod, *m); err != nil {
 		a.reading = keepUnread(m.Request)
 	}
-	a.reading.Subject = clip(cmp.Or(m.Subject, a.reading.Subject), 200)
+	a.reading.Subject = render.Clip(cmp.Or(m.Subject, a.reading.Subject), 200)
 	if err != nil || m.Unreadable != "" {
 		a.fault = "the message could not be taken in whole: " + cmp.Or(m.Unreadable, fmt.Sprint(err))
 	}
@@ -112,13 +113,6 @@ func safeExtension(name string) string {
 		}
 	}
 	return ""
-}
-
-func clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }
 
 func suppliesItems(doc read.Document) bool { return len(doc.Items) > 0 }

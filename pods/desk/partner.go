@@ -14,6 +14,7 @@ import (
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/read"
+	"github.com/podwright/podwright/pods/render"
 )
 
 // A response is what a member system sends, in its reply or by callback.
@@ -41,7 +42,7 @@ func (w *Work) Responded(task cases.Delivery, body []byte) {
 }
 
 func (w *Work) respond(r response) error {
-	taken := cases.Response{Outcome: r.Outcome, Text: clip(strings.TrimSpace(r.Text), 2000)}
+	taken := cases.Response{Outcome: r.Outcome, Text: render.Clip(strings.TrimSpace(r.Text), 2000)}
 	yields := w.Member().Yields
 	for _, name := range slices.Sorted(maps.Keys(r.Values)) {
 		i := slices.IndexFunc(yields, func(f pods.Field) bool { return f.Name == name })

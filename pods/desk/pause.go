@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/podwright/podwright/pods/cases"
+	"github.com/podwright/podwright/pods/render"
 	"github.com/podwright/podwright/store"
 )
 
@@ -23,7 +24,7 @@ func (d *Desk) Pause(ctx context.Context, paused bool, via cases.Via, note strin
 	details := struct {
 		Via  cases.Via `json:"via"`
 		Note string    `json:"note,omitempty"`
-	}{via, clip(note, MaxNote)}
+	}{via, render.Clip(note, MaxNote)}
 	return d.RecordOnPod(ctx, kind, details, func(current *store.Current) error {
 		current.Paused = paused
 		return nil

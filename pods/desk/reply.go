@@ -138,7 +138,7 @@ func (r *reply) take(ctx context.Context) error {
 		return cases.Refusal("its first line is not just one of the words that decide")
 	default:
 		r.heard("note")
-		r.Note(r.actor(), clip(m.Text, MaxNote))
+		r.Note(r.actor(), render.Clip(m.Text, MaxNote))
 		if len(wordsOf(r.Pod, m.Text)) > 0 && r.requester {
 			r.tell("Your message is kept as a note, and has changed no value. If it is another request, send it as a new message.")
 		}
@@ -154,7 +154,7 @@ type heard struct {
 }
 
 func (r *reply) heard(as string) {
-	r.Record("heard", r.actor(), heard{as, r.m.From, r.in.via(r.m.Authenticated), clip(r.m.Text, MaxNote)})
+	r.Record("heard", r.actor(), heard{as, r.m.From, r.in.via(r.m.Authenticated), render.Clip(r.m.Text, MaxNote)})
 }
 
 func (r *reply) bounced() {
@@ -168,7 +168,7 @@ func (r *reply) verdict(word cases.Word, note string) error {
 	if !r.m.Authenticated {
 		return cases.Refusal("the pod's own provider did not vouch for your address: send it from your own account, or ask the operator")
 	}
-	return r.in.decide(r.Work, r.person, r.m.Tokens, word, clip(note, MaxNote))
+	return r.in.decide(r.Work, r.person, r.m.Tokens, word, render.Clip(note, MaxNote))
 }
 
 func (r *reply) afterTheEnd() error {
@@ -180,7 +180,7 @@ func (r *reply) afterTheEnd() error {
 	case asksStatus(m.Text):
 		r.tell(r.status())
 	case r.person.ID == "":
-		r.Alert(fmt.Sprintf("%s wrote about case %s, which is %s: %s", m.From, c.ID, c.Status, clip(m.Text, 1000)))
+		r.Alert(fmt.Sprintf("%s wrote about case %s, which is %s: %s", m.From, c.ID, c.Status, render.Clip(m.Text, 1000)))
 	}
 	r.heard("after the end")
 	return nil
@@ -204,7 +204,7 @@ func (r *reply) extend(ctx context.Context) error {
 		}
 	}
 	r.heard("documents")
-	r.Note(r.actor(), clip(r.m.Text, MaxNote))
+	r.Note(r.actor(), render.Clip(r.m.Text, MaxNote))
 	r.Extend(r.actor(), files, items)
 	r.tell(fmt.Sprintf("Added to the case, which is now checked again: %s.", files[0].Name))
 	return nil
@@ -216,7 +216,7 @@ func (r *reply) answer() error {
 	if err != nil {
 		return err
 	}
-	err = r.Answer(cases.Reply{By: r.person.ID, Via: r.in.via(r.m.Authenticated), Set: set, Supporting: a.Supporting, Note: clip(a.Note, MaxNote)})
+	err = r.Answer(cases.Reply{By: r.person.ID, Via: r.in.via(r.m.Authenticated), Set: set, Supporting: a.Supporting, Note: render.Clip(a.Note, MaxNote)})
 	if err == nil && r.waitedOn(cases.QuestionWait) {
 		r.AskAgain()
 	}

@@ -22,7 +22,7 @@ type writer struct {
 // the time zone come from current. A reply or an alert may have no case.
 func Letter(p, current *pods.Pod, c *cases.Case, d cases.Delivery) cases.Letter {
 	if c == nil {
-		return cases.Letter{Subject: clip(Line(current.Client+": "+current.Job.Produces), maxSubject), Lead: d.Text}
+		return cases.Letter{Subject: Clip(Line(current.Client+": "+current.Job.Produces), maxSubject), Lead: d.Text}
 	}
 	w := writer{p, current, c, d.Outsider}
 	switch d.Purpose {
@@ -65,7 +65,7 @@ func (w writer) subject(state string) string {
 	if !w.outsider {
 		s = join(" – ", s, Line(w.c.Subject))
 	}
-	return clip(s, maxSubject)
+	return Clip(s, maxSubject)
 }
 
 func (w writer) request() cases.Letter {

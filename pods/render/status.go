@@ -104,7 +104,7 @@ func Digest(current *pods.Pod, open []*cases.Case, troubles []string) cases.Lett
 		w := writer{pod: current, current: current, c: c}
 		line := c.ID + " " + w.standing()
 		if c.Subject != "" {
-			line = c.ID + " (" + clip(c.Subject, 60) + ") " + w.standing()
+			line = c.ID + " (" + Clip(c.Subject, 60) + ") " + w.standing()
 		}
 		switch c.Status {
 		case cases.Held:
@@ -117,7 +117,7 @@ func Digest(current *pods.Pod, open []*cases.Case, troubles []string) cases.Lett
 	}
 	counts := fmt.Sprintf("%d held, %d waiting", len(held), len(waiting))
 	l := cases.Letter{
-		Subject: clip(Line("Digest for "+current.Job.Name+": "+counts), maxSubject),
+		Subject: Clip(Line("Digest for "+current.Job.Name+": "+counts), maxSubject),
 		Lead:    "Cases: " + counts + ".",
 		Sections: slices.Concat(bounded("Troubles", troubles), bounded("Held", held), bounded("Could not be reached", unreached),
 			bounded("Not delivered", failed), bounded("Waiting", waiting)),
@@ -150,7 +150,7 @@ func (w writer) missed() (people, deliveries []string) {
 func bounded(title string, all []string) []cases.Section {
 	var lines []string
 	for _, line := range all[:min(len(all), digestLines)] {
-		lines = append(lines, clip(Line(line), digestWidth))
+		lines = append(lines, Clip(Line(line), digestWidth))
 	}
 	if more := len(all) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("And %d more.", more))

@@ -144,8 +144,8 @@ func join(sep string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), sep)
 }
 
-// clip cuts s to at most n characters, and shows that it did.
-func clip(s string, n int) string {
+// Clip cuts s to at most n characters, and shows that it did.
+func Clip(s string, n int) string {
 	if utf8.RuneCountInString(s) <= n {
 		return s
 	}

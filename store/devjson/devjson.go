@@ -94,7 +94,7 @@ func (s *Store) load() error {
 	err := s.patiently(func() (err error) {
 		path := filepath.Join(s.dir, JournalName)
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			if err := writeFile(path, []byte(header)); err != nil {
+			if err := disk.WriteFile(path, []byte(header), 0o600); err != nil {
 				return fmt.Errorf("make the dev store: %w", err)
 			}
 		}

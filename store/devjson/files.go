@@ -27,7 +27,7 @@ func (f files) Put(ctx context.Context, shelf store.Shelf, data []byte) (string,
 	dir := filepath.Join(f.dir, string(shelf))
 	err := disk.MkdirAll(dir)
 	if err == nil {
-		err = writeFile(filepath.Join(dir, hash), data)
+		err = disk.WriteFile(filepath.Join(dir, hash), data, 0o600)
 	}
 	if err != nil {
 		// A good copy may be there already, and Windows will not replace an open file.
@@ -58,20 +58,4 @@ func (f files) Get(ctx context.Context, shelf store.Shelf, hash string) ([]byte,
 func hashOf(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
-}
-
-// writeFile makes a private file appear whole and durably, or not at all.
-func writeFile(path string, data []byte) error {
-	tmp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	_, err = tmp.Write(data)
-	if err = errors.Join(err, tmp.Sync(), tmp.Close()); err == nil {
-		err = disk.Replace(tmp.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(tmp.Name()))
-	}
-	return nil
 }

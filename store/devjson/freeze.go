@@ -125,7 +125,7 @@ func writeState(path string, st State) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(path, append(data, '\n'))
+	return disk.WriteFile(path, append(data, '\n'), 0o600)
 }
 
 // Attend marks a daemon as running until release, or the end of the process.

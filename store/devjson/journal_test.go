@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podwright/podwright/disk"
 	"github.com/podwright/podwright/store"
 )
 
@@ -106,7 +107,7 @@ func TestChangedWhileOpen(t *testing.T) {
 			t.Skip("Windows will not replace an open file")
 		}
 		s, dir := start(t)
-		must(t, writeFile(filepath.Join(dir, JournalName), rewritten))
+		must(t, disk.WriteFile(filepath.Join(dir, JournalName), rewritten, 0o600))
 		must(t, s.Commit(t.Context(), put("d", 0)))
 		wantKeys(t, s, "b c d")
 		wantKeys(t, open(t, dir), "b c d")

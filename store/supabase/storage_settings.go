@@ -4,10 +4,11 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/podwright/podwright/connectors"
 )
 
 const (
@@ -21,7 +22,7 @@ func storageOrigin(raw string) (string, error) {
 	if err != nil || u.Hostname() == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
 		return "", errors.New("the project's URL is missing or no web address: " + storageURLRemedy)
 	}
-	if host := u.Hostname(); u.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if u.Scheme == "http" && !connectors.Loopback(u.Hostname()) {
 		return "", errors.New("the project's URL is plain http, which would expose the key: " + storageURLRemedy)
 	}
 	// The dashboard also shows the address with an API's path on it.

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -49,7 +48,7 @@ func New(provider, id, address, key string) (*Endpoint, error) {
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return nil, errors.New(URLSetting + " is not a web address: write it as https://host/path")
 	}
-	local := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	local := connectors.Loopback(u.Hostname())
 	switch {
 	case id == "":
 		return nil, fmt.Errorf("no model is named: write %s/ID", provider)

@@ -42,7 +42,7 @@ func rejection(resp *http.Response, body []byte) error {
 	if json.Unmarshal(said.Error, &detail) != nil {
 		_ = json.Unmarshal(said.Error, &detail.Message)
 	}
-	r := &rejected{resp.StatusCode, strings.Trim(string(detail.Code), `"`), cmp.Or(detail.Message, said.Message), retryAfter(resp.Header.Get("Retry-After"))}
+	r := &rejected{resp.StatusCode, strings.Trim(string(detail.Code), `"`), cmp.Or(detail.Message, said.Message), connectors.RetryAfter(resp.Header)}
 	if r.status/100 != 2 {
 		return r
 	}
@@ -53,16 +53,6 @@ func rejection(resp *http.Response, body []byte) error {
 		r.status = http.StatusBadGateway
 	}
 	return r
-}
-
-func retryAfter(header string) time.Duration {
-	if at, err := http.ParseTime(header); err == nil {
-		return min(time.Until(at), time.Hour)
-	}
-	if seconds, _ := strconv.ParseFloat(header, 64); seconds > 0 {
-		return time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
-	}
-	return 0
 }
 
 // No server has a code for blindness, so it is known by its words. A complaint
