@@ -27,8 +27,6 @@ type app struct {
 	yes  bool
 	// sealedOff ignores the environment's settings, which belong to some real pod.
 	sealedOff bool
-	// verifying opens the dev store for nothing else, in far less memory.
-	verifying bool
 }
 
 const (

@@ -66,13 +66,7 @@ func (a *app) openBackend(ctx context.Context, s settings) (backend, error) {
 	}
 }
 
-func (a *app) openDev() (*devjson.Store, error) {
-	if a.verifying {
-		allowGarbage(verifyGarbage)
-		return devjson.OpenToVerify(a.path("data"))
-	}
-	return devjson.Open(a.path("data"))
-}
+func (a *app) openDev() (*devjson.Store, error) { return devjson.Open(a.path("data")) }
 
 func (a *app) openSupabase(ctx context.Context, s settings) (backend, error) {
 	for _, name := range []string{databaseSetting, projectSetting, keySetting} {

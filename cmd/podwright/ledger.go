@@ -90,7 +90,6 @@ func (a *app) verifyCommand() *cobra.Command {
 					return fmt.Errorf("the checkpoint %s is empty", checkpointFile)
 				}
 			}
-			a.verifying = true
 			report, err := a.verify(cmd.Context(), from, checkpoint)
 			if damage := new(devjson.DamageError); errors.As(err, &damage) {
 				return fault{err}

@@ -18,8 +18,11 @@ import (
 	"github.com/podwright/podwright/pods/mesh"
 )
 
+const maxWorkers = 1000
+
 type runOptions struct {
 	untilIdle           bool
+	workers             int
 	listen, backfill    string
 	metrics             string
 	logFormat, logLevel string
@@ -30,6 +33,9 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run", Short: "Run the pod", Args: takes(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.workers < 1 || o.workers > maxWorkers {
+				return fmt.Errorf("--workers is %d: give a number from 1 to %d", o.workers, maxWorkers)
+			}
 			return a.logging(o.logFormat, o.logLevel, func(log *slog.Logger) error {
 				if _, _, err := a.checked(); err != nil {
 					return err
@@ -47,6 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&o.untilIdle, "until-idle", false, "take in what has arrived, do all that is due, then exit")
+	cmd.Flags().IntVar(&o.workers, "workers", mesh.DefaultWorkers, "carry up to `N` cases at once")
 	cmd.Flags().StringVar(&o.listen, "listen", "", "the `ADDR` to serve on; the default is "+defaultListen)
 	cmd.Flags().StringVar(&o.backfill, "backfill", "", "first take in older mail, from this `DATE` on")
 	cmd.Flags().StringVar(&o.metrics, "metrics", "", "serve Prometheus metrics at /metrics on this `ADDR`")
@@ -66,7 +73,7 @@ func (a *app) run(ctx context.Context, f *folder, o runOptions, log *slog.Logger
 	if err != nil {
 		return err
 	}
-	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log), Drain: drainWithin, Halt: errBroken}
+	m := &mesh.Mesh{Desk: f.Desk, Notary: f.notary, Log: log, Wire: a.wirer(log), Workers: o.workers, Drain: drainWithin, Halt: errBroken}
 	defer m.Close()
 	m.PublicURL = publicURL(f.settings)
 	triggers := &hooks{app: a, mesh: m}
@@ -101,7 +108,7 @@ func (a *app) runAndServe(ctx context.Context, f *folder, p *pods.Pod, m *mesh.M
 	if err != nil {
 		return err
 	}
-	allowGarbage(daemonGarbage)
+	paceCollector()
 	catalog := desk.NewCatalog(f.Desk)
 	g, running := errgroup.WithContext(ctx)
 	if o.metrics != "" {

@@ -26,7 +26,7 @@ import (
 // and a sealed ledger, 32 at once, with the mesh running on the dev store.
 func BenchmarkExpensePod(b *testing.B) {
 	p := newPilot(b)
-	allowGarbage(daemonGarbage)
+	paceCollector()
 	p.onDev(time.Time{}, func(stopped *desk.Desk) {
 		w := &watched{Store: stopped.Store}
 		d := desk.New(w, stopped.Files, time.Now)

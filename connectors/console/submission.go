@@ -38,6 +38,8 @@ func (sub *submission) keep(name string, from io.Reader) (err error) {
 		if sub.spool, err = os.CreateTemp("", "podwright-form-"); err != nil {
 			return err
 		}
+		// With no name it cannot outlive a crash. Windows refuses this until it is closed.
+		_ = os.Remove(sub.spool.Name())
 	}
 	start := sub.size
 	size, err := io.Copy(sub.spool, from)

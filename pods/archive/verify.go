@@ -157,11 +157,6 @@ func (a audit) catchUp(ctx context.Context, id string, n int64) error {
 	})
 }
 
-// headOnly is read from a case's row much faster than the whole case.
-type headOnly struct {
-	Head ledger.Head `json:"head"`
-}
-
 // heads holds each row to its chain. A row is read after the entries that have
 // been checked, so an honest one may be ahead of them but is never behind.
 func (a audit) heads(ctx context.Context) error {
@@ -171,7 +166,7 @@ func (a audit) heads(ctx context.Context) error {
 		return a.store.Rows(ctx, store.RowQuery{Table: store.Cases.Name})
 	}
 	err := alongside(ctx, read, func(row store.Row) int { return len(row.Data) }, func(row store.Row) error {
-		c, err := store.Table[headOnly]{Name: row.Table}.Decode(row)
+		c, err := store.Cases.Decode(row)
 		if err != nil {
 			return err
 		}

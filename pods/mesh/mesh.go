@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	defaultWorkers = 32
+	// DefaultWorkers stands in for a Mesh's Workers of 0.
+	DefaultWorkers = 32
 	sealEvery      = 500 * time.Millisecond
 )
 
@@ -37,7 +38,7 @@ type Mesh struct {
 	PublicURL string
 	// Model is nil if none is set.
 	Model connectors.Model
-	// Workers is how many cases are carried at once; 0 for 32.
+	// Workers is how many cases are carried at once.
 	Workers int
 	// Print is nil for the PDF.
 	Print agents.Printer
@@ -61,7 +62,7 @@ func (m *Mesh) Run(ctx context.Context) error {
 		defer supervisor.Wait()
 		defer stop()
 		supervisor.Go(func() { m.supervise(ctx) })
-		return m.Desk.Store.Wake(ctx, cmp.Or(m.Workers, defaultWorkers), func(ctx context.Context, id string) {
+		return m.Desk.Store.Wake(ctx, cmp.Or(m.Workers, DefaultWorkers), func(ctx context.Context, id string) {
 			if err := m.Carry(ctx, id); errors.Is(err, desk.ErrPaused) {
 				m.awaitResume(ctx)
 			} else if err != nil && ctx.Err() == nil {
@@ -98,7 +99,7 @@ func (m *Mesh) UntilIdle(ctx context.Context) error {
 				return errors.Join(append(errs, err, m.sendNotices(ctx, p))...)
 			}
 			var g errgroup.Group
-			g.SetLimit(cmp.Or(m.Workers, defaultWorkers))
+			g.SetLimit(cmp.Or(m.Workers, DefaultWorkers))
 			for _, id := range due {
 				g.Go(func() error {
 					if err := m.Carry(ctx, id); err != nil && ctx.Err() == nil && !errors.Is(err, desk.ErrPaused) {

@@ -163,12 +163,16 @@ func (r *reader) body(m letter, subject string) content {
 func (q *request) unmatchedTotal(m letter, holders []int) (cases.Item, bool) {
 	total := q.field(q.job.Total)
 	known, sum := q.totalsOf(holders)
-	text := m.plain
-	if strings.TrimSpace(text) == "" {
-		text, _ = htmlText(m.html) // HTML that cannot be parsed names no total
-	}
-	if known == nil || !total.Read() || len(text) > maxText {
+	if known == nil || !total.Read() {
 		return cases.Item{}, false
+	}
+	text, err := m.plain, error(nil)
+	if strings.TrimSpace(text) == "" {
+		text, err = htmlText(m.html)
+	}
+	if err != nil || len(text) > maxText {
+		v := doubted(cases.Value{}, "the mail's own text is too long or too tangled to read, so it may name a sum beyond its attachments' %s", q.spell(total, sum))
+		return cases.Item{Values: cases.Values{total.Name: v}}, true
 	}
 	p := q.newPage(text)
 	for _, c := range p.claims(total) {

@@ -97,12 +97,12 @@ const (
 
 // HTML's rules copy each of these that is left open into every later paragraph.
 var (
-	styleTag  = regexp.MustCompile(`(?i)<(/?)((?:a|b|big|code|em|font|i|nobr|small|strong|tt|u)[\s/>])`)
+	styleTag  = regexp.MustCompile(`(?i)<(/?)(?:a|b|big|code|em|font|i|nobr|small|strong|tt|u)([\s/>])`)
 	struckTag = regexp.MustCompile(`(?i)<(s|strike)[\s/][^>]*>`)
 )
 
 // ParseHTML gives a page's tree, in memory that keeps in step with its size. Tags
-// that only style or link their words come as unknown elements.
+// that only style or link their words come as wbr, which holds and says nothing.
 func ParseHTML(page string) (*html.Node, error) {
 	if len(page) > maxHTML {
 		return nil, fmt.Errorf("more than %d MB of HTML is too much for one document", maxHTML>>20)
@@ -111,6 +111,6 @@ func ParseHTML(page string) (*html.Node, error) {
 		return nil, fmt.Errorf("more than %d tags of HTML are too many for one document", maxTags)
 	}
 	// Striking out changes what is said, so it stays: with no attributes, at most three are copied.
-	page = struckTag.ReplaceAllString(styleTag.ReplaceAllString(page, "<${1}x-$2"), "<$1>")
+	page = struckTag.ReplaceAllString(styleTag.ReplaceAllString(page, "<${1}wbr$2"), "<$1>")
 	return html.Parse(strings.NewReader(page))
 }

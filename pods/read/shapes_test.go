@@ -70,3 +70,34 @@ func TestWhatALargeRequestLetGoIsLoadedAgain(t *testing.T) {
 		t.Errorf("a file that changed after it was read gave %q", data)
 	}
 }
+
+func TestRowsPaddedToTheLastColumnAreRead(t *testing.T) {
+	padding := strings.Repeat(",", 16_382) + "\n"
+	got, err := read.Request(british(), []read.Upload{file("r.csv", "date,amount"+padding+strings.Repeat("2026-01-05,4.20"+padding, 250))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if items := got.Documents[0].Items; len(items) != 250 || items[249].Values["amount"].Text != "4.20" {
+		t.Errorf("%d items, the last being %v", len(items), items[len(items)-1])
+	}
+}
+
+func TestAMailsOwnTotalIsNeverLostToItsMarkup(t *testing.T) {
+	const said = "<p><b>To</b>tal: £142.90</p>"
+	for page, doubt := range map[string]string{
+		said + strings.Repeat("<a name=n>line<br>", 600):           "142.90",
+		said + strings.Repeat("<font><div>line</font></div>", 600): "142.90",
+		said + strings.Repeat("<br>", 100_001):                     "too tangled",
+		said + strings.Repeat("<div>", 600):                        "too tangled",
+	} {
+		mail := "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html; charset=utf-8\n\n" + page +
+			"\n--b\nContent-Type: text/plain\nContent-Disposition: attachment; filename=a.txt\n\nTotal 42.90\n--b--\n"
+		got, err := read.Request(british(), []read.Upload{file("m.eml", mail)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if items := got.Documents[0].Items; len(items) != 1 || !strings.Contains(items[0].Values["amount"].Doubt, doubt) {
+			t.Errorf("%.60s gives %v, want a doubt with %q", page, items, doubt)
+		}
+	}
+}

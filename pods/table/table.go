@@ -107,8 +107,12 @@ func Read(data []byte, isHeader func(cells []string) bool) (*Sheet, error) {
 	if err := checkQuotes(text, best.Delimiter, best.Header.Line); err != nil {
 		return nil, err
 	}
-	cells := 0
+	cells, padding := 0, max(0, emptyTail(best.Header.Cells)-spareColumns)
+	best.Header.Cells = best.Header.Cells[:len(best.Header.Cells)-padding]
 	for row, err := range rows(text, best.Delimiter) {
+		if cut := min(padding, emptyTail(row.Cells), len(row.Cells)-len(best.Header.Cells)); cut > 0 {
+			row.Cells = slices.Clone(row.Cells[:len(row.Cells)-cut])
+		}
 		if cells += len(row.Cells) + rowCost; err != nil || cells > MaxCells {
 			return nil, ErrTooLarge
 		}
@@ -117,6 +121,17 @@ func Read(data []byte, isHeader func(cells []string) bool) (*Sheet, error) {
 		}
 	}
 	return &best, nil
+}
+
+// spareColumns is how many empty columns at the right are kept. A spreadsheet
+// whose rows were formatted to the end saves thousands.
+const spareColumns = 64
+
+func emptyTail(cells []string) (n int) {
+	for n < len(cells) && cells[len(cells)-1-n] == "" {
+		n++
+	}
+	return n
 }
 
 // declared blanks Excel's "sep=" line, so that the other lines keep their numbers.

@@ -43,9 +43,8 @@ var errClosed = errors.New("the dev store is closed")
 
 // A Store is one process's handle on a dev store.
 type Store struct {
-	dir    string
-	narrow bool
-	lock   *fileLock
+	dir  string
+	lock *fileLock
 
 	// turn admits one goroutine to take the file lock and to change the journal.
 	turn chan struct{}
@@ -65,14 +64,7 @@ var _ store.Store = (*Store)(nil)
 
 // Open opens the store in dir, and makes it if there is none. It returns a
 // *DamageError if the journal is not as it was written.
-func Open(dir string) (*Store, error) { return openStore(dir, false) }
-
-// OpenToVerify is Open in a fraction of the memory. Every line is checked, but
-// only the entries, the cases and the marks can be read, and rows only by key.
-// All else, writes too, gets store.ErrInvalid.
-func OpenToVerify(dir string) (*Store, error) { return openStore(dir, true) }
-
-func openStore(dir string, narrow bool) (*Store, error) {
+func Open(dir string) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		err = disk.MkdirAll(dir)
@@ -80,7 +72,7 @@ func openStore(dir string, narrow bool) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the dev store: %w", err)
 	}
-	s := &Store{dir: dir, narrow: narrow, lock: newFileLock(dir), turn: make(chan struct{}, 1), changed: make(chan struct{})}
+	s := &Store{dir: dir, lock: newFileLock(dir), turn: make(chan struct{}, 1), changed: make(chan struct{})}
 	if err := s.load(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -98,7 +90,7 @@ func (s *Store) load() error {
 				return fmt.Errorf("make the dev store: %w", err)
 			}
 		}
-		if s.journal, err = openJournal(path, s.narrow); err != nil {
+		if s.journal, err = openJournal(path); err != nil {
 			return err
 		}
 		whole, err = s.journal.lastNewline()

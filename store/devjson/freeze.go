@@ -55,12 +55,7 @@ func readState(dir string) (st State, err error) {
 
 // Writable returns an error that matches store.ErrReadOnly, and gives the
 // remedy, if the store is frozen or retired.
-func (s *Store) Writable() error {
-	if s.narrow {
-		return errNarrow
-	}
-	return writable(s.dir)
-}
+func (s *Store) Writable() error { return writable(s.dir) }
 
 func writable(dir string) error {
 	switch st, err := readState(dir); {

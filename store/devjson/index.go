@@ -24,7 +24,6 @@ type span struct {
 type index struct {
 	entryIndex
 	tables map[store.TableName]*table
-	narrow bool // see OpenToVerify
 }
 
 type table struct {
@@ -41,9 +40,9 @@ type rowRef struct {
 	tags []string
 }
 
-func newIndex(narrow bool) index {
+func newIndex() index {
 	const degree = 32
-	x := index{tables: map[store.TableName]*table{}, entryIndex: entryIndex{chains: map[string]*chain{}}, narrow: narrow}
+	x := index{tables: map[store.TableName]*table{}, entryIndex: entryIndex{chains: map[string]*chain{}}}
 	for _, name := range store.TableNames() {
 		x.tables[name] = &table{
 			rows:  map[string]*rowRef{},
@@ -56,24 +55,11 @@ func newIndex(narrow bool) index {
 	return x
 }
 
-var errNarrow = store.Invalid("the dev store is open only to verify its ledger")
-
-// holds reports whether the index has the table's rows.
-func (x *index) holds(table store.TableName) bool {
-	return !x.narrow || table == store.Cases.Name || table == store.Trees.Name
-}
-
 // addRow allows revisions to be skipped, so that a rewrite can drop old ones.
 func (x *index) addRow(row store.Row, at span) error {
 	t := x.tables[row.Table]
 	if t == nil {
 		return fmt.Errorf("there is no table %q", row.Table)
-	}
-	if !x.holds(row.Table) {
-		return nil
-	}
-	if x.narrow {
-		row.Due, row.Tags = time.Time{}, nil
 	}
 	ref := t.rows[row.Key]
 	if ref == nil {

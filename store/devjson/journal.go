@@ -34,7 +34,7 @@ type journal struct {
 	mark   []byte // their last bytes, by which a rewrite in place is noticed
 }
 
-func openJournal(path string, narrow bool) (*journal, error) {
+func openJournal(path string) (*journal, error) {
 	f, err := disk.Open(path, os.O_RDWR)
 	if err != nil {
 		return nil, fmt.Errorf("open the dev store: %w", err)
@@ -43,7 +43,7 @@ func openJournal(path string, narrow bool) (*journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	return &journal{index: newIndex(narrow), path: path, file: f, opened: info}, nil
+	return &journal{index: newIndex(), path: path, file: f, opened: info}, nil
 }
 
 // continues reports whether the file at the journal's path still holds the
@@ -66,7 +66,7 @@ func (j *journal) current() bool {
 // reload reads a journal that was rewritten. A rewrite keeps a line for every
 // commit, so one with fewer has lost some.
 func (j *journal) reload() (*journal, error) {
-	fresh, err := openJournal(j.path, j.narrow)
+	fresh, err := openJournal(j.path)
 	if err != nil {
 		return nil, err
 	}

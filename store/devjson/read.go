@@ -15,9 +15,6 @@ func (s *Store) Get(ctx context.Context, table store.TableName, keys ...string) 
 	}
 	rows := make([]store.Row, len(keys))
 	err := s.viewLatest(ctx, func(j *journal) (err error) {
-		if !j.holds(table) {
-			return errNarrow
-		}
 		for i, key := range keys {
 			rows[i] = store.Row{Table: table, Key: key}
 			if ref := j.tables[table].rows[key]; ref != nil {
@@ -62,9 +59,6 @@ func (s *Store) pickRows(ctx context.Context, q store.RowQuery) (keys []string, 
 		return nil, err
 	}
 	err = s.viewLatest(ctx, func(j *journal) error {
-		if !j.holds(q.Table) || j.narrow && (q.Tag != "" || !q.DueBy.IsZero()) {
-			return errNarrow
-		}
 		j.each(q, func(r *rowRef) bool {
 			keys = append(keys, r.key)
 			return len(keys) != q.Limit

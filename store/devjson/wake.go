@@ -25,9 +25,6 @@ func (s *Store) Wake(ctx context.Context, workers int, carry func(ctx context.Co
 	if workers < 1 {
 		return store.Invalid("Wake needs at least one worker, not %d", workers)
 	}
-	if s.narrow {
-		return errNarrow
-	}
 	w := &waker{store: s, idle: workers, finished: make(chan offer, workers), paused: map[offer]time.Time{}}
 	ctx, cancel := context.WithCancel(ctx)
 	defer func() {

@@ -2,7 +2,6 @@ package supabase
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"sync"
 	"time"
@@ -26,11 +25,6 @@ type offer struct {
 
 func (offer) Kind() string { return "carry" }
 
-func (o offer) args() string {
-	args, _ := json.Marshal(o) // a string and a number cannot fail
-	return string(args)
-}
-
 // A carrier works the jobs of one call of Wake. It never fails a job: the case
 // counts its own failures, and River would give up on it.
 type carrier struct {
@@ -53,13 +47,15 @@ func (w *carrier) Work(_ context.Context, job *river.Job[offer]) error {
 	w.busy.RLock()
 	defer w.busy.RUnlock()
 	s, key := w.store, job.Args.Case
-	if _, taken := s.carrying.LoadOrStore(key, job.Args); taken {
+	if _, taken := s.carrying.LoadOrStore(key, nil); taken {
 		return river.JobSnooze(busyPause)
 	}
 	defer s.carrying.Delete(key)
 	select {
 	case w.workers <- struct{}{}:
 		defer func() { <-w.workers }()
+	case <-time.After(busyPause): // reserved cases have the workers, and another daemon may be idle
+		return river.JobSnooze(busyPause)
 	case <-w.ctx.Done():
 		return river.JobSnooze(0)
 	}
@@ -71,11 +67,11 @@ func (w *carrier) Work(_ context.Context, job *river.Job[offer]) error {
 	case time.Now().Before(rows[0].Due):
 		return river.JobSnooze(min(time.Until(rows[0].Due).Abs(), wakePause)) // the database's clock is ahead
 	}
-	switch last := w.run(job.Args, false); {
-	case last.Rev == job.Args.Rev:
+	switch e := w.run(job.Args, false); {
+	case e.owed.Load() == job.Args.Rev:
 		return river.JobSnooze(w.pause())
-	case last.Rev > 0:
-		w.offerAgain(last, 0)
+	case e.owed.Load() > 0:
+		w.offerAgain(e)
 	}
 	return nil
 }
@@ -89,7 +85,7 @@ func (w *carrier) reserve(o offer) bool {
 	if w.ctx.Err() == nil {
 		select {
 		case w.workers <- struct{}{}:
-			if _, taken := w.store.carrying.LoadOrStore(o.Case, o); !taken {
+			if _, taken := w.store.carrying.LoadOrStore(o.Case, nil); !taken {
 				return true
 			}
 			<-w.workers
@@ -110,19 +106,20 @@ func (w *carrier) release(o offer) {
 func (w *carrier) start(o offer) {
 	go func() {
 		defer w.release(o)
-		if last := w.run(o, true); last.Rev > 0 {
-			w.offerAgain(last, o.Rev)
+		if e := w.run(o, true); e.owed.Load() > 0 {
+			w.offerAgain(e)
 		}
 	}()
 }
 
-// run carries a case. It returns the revision that is left due with no job of
-// its own, or one of 0.
-func (w *carrier) run(o offer, reserved bool) offer {
-	e := &errand{store: w.store, job: o, reserved: reserved}
-	e.owed.Store(o.Rev)
+// run carries a case, and returns the errand as that leaves it.
+func (w *carrier) run(o offer, reserved bool) *errand {
+	e := &errand{store: w.store, key: o.Case, reserved: reserved}
+	if e.owed.Store(o.Rev); reserved {
+		e.held.Store(o.Rev)
+	}
 	w.carry(context.WithValue(w.ctx, errandKey{}, e), o.Case)
-	return offer{o.Case, e.owed.Load()}
+	return e
 }
 
 // pause is nothing for a daemon that is stopping, so that another takes over at once.
@@ -133,16 +130,16 @@ func (w *carrier) pause() time.Duration {
 	return wakePause
 }
 
-// offerAgain makes the job that a commit left out, in place of the running one
-// for revision ended, if any. If it cannot, the sweep will.
-func (w *carrier) offerAgain(o offer, ended int64) {
+// offerAgain makes the job that a commit left out, in place of the errand's
+// running one. If it cannot, the sweep will.
+func (w *carrier) offerAgain(e *errand) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), stopWait)
 	defer cancel()
 	s := w.store
 	var b pgx.Batch
-	b.Queue(s.in(`DELETE FROM @schema.river_job WHERE args ->> 'case' = $1 AND finalized_at IS NULL AND (args ->> 'rev')::bigint = $2`), o.Case, ended)
-	b.Queue(s.in(`SELECT @schema.offer_case($1, $2, now() + $3::interval)`), o.Case, o.Rev, w.pause())
+	b.Queue(s.in(`DELETE FROM @schema.river_job WHERE args ->> 'case' = $1 AND finalized_at IS NULL AND (args ->> 'rev')::bigint = $2`), e.key, e.held.Load())
+	b.Queue(s.in(`SELECT @schema.offer_case($1, $2, now() + $3::interval)`), e.key, e.owed.Load(), w.pause())
 	if err := s.pool.SendBatch(ctx, &b).Close(); err != nil {
-		w.log.Error("cannot offer a case again", "case", o.Case, "error", s.explain(err))
+		w.log.Error("cannot offer a case again", "case", e.key, "error", s.explain(err))
 	}
 }

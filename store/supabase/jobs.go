@@ -14,8 +14,9 @@ import (
 // which the worker goes straight on from need no job.
 type errand struct {
 	store    *Store
-	job      offer
+	key      string
 	reserved bool         // River did not hand the job out, and will not end it
+	held     atomic.Int64 // if reserved, the revision that its running job names, or 0
 	owed     atomic.Int64 // the revision that is due and has no job of its own, or 0
 }
 
@@ -41,7 +42,7 @@ func (s *Store) planJobs(ctx context.Context, rows []store.Row) jobPlan {
 		}
 		j, o, w := &plan[i], offer{row.Key, row.Rev + 1}, s.carrier.Load()
 		due := !row.Due.IsZero() && !row.Due.After(now)
-		carried := e != nil && e.store == s && e.job.Case == row.Key
+		carried := e != nil && e.store == s && e.key == row.Key
 		if carried {
 			*j = e.step(o.Rev, due)
 		}
@@ -62,16 +63,19 @@ func (s *Store) planJobs(ctx context.Context, rows []store.Row) jobPlan {
 	return plan
 }
 
-// step is what the errand's own commit of a revision does.
+// step is what the errand's own commit of a revision does. A reserved one has a
+// running job for as long as its case is due.
 func (e *errand) step(rev int64, goesOn bool) (j jobChange) {
-	if !goesOn {
-		rev = 0
-		if e.reserved {
-			j.ends = e.job.Rev
-		}
+	held := e.held.Load()
+	switch {
+	case !goesOn:
+		j.ends, held, rev = held, 0, 0
+	case e.reserved && held == 0:
+		j.next, held = rivertype.JobStateRunning, rev
 	}
 	j.settle = func(saved bool) {
 		if saved {
+			e.held.Store(held)
 			e.owed.Store(rev)
 		}
 	}

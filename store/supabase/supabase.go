@@ -49,7 +49,7 @@ type Store struct {
 
 	commits  chan *call[*columns]
 	gets     chan *call[*lookup]
-	carrying sync.Map                // the offer that each case is carried on, by the case's key
+	carrying sync.Map                // the keys of the cases that are being carried
 	carrier  atomic.Pointer[carrier] // set while Wake runs
 }
 

@@ -116,7 +116,7 @@ func (s *Store) keepUp(ctx context.Context, log *slog.Logger) {
 // deadlock with River or with each other.
 const (
 	renewJobs = `UPDATE @schema.river_job SET attempted_at = now() WHERE id IN (
-		SELECT id FROM @schema.river_job WHERE args = ANY($1::text[]::jsonb[]) AND state = 'running' FOR UPDATE SKIP LOCKED)`
+		SELECT id FROM @schema.river_job WHERE args ->> 'case' = ANY($1) AND state = 'running' FOR UPDATE SKIP LOCKED)`
 	dropDeadJobs = `DELETE FROM @schema.river_job WHERE id IN (
 		SELECT id FROM @schema.river_job WHERE state = 'running' AND attempted_at < now() - $1::interval FOR UPDATE SKIP LOCKED)`
 	offerOrphans = `SELECT @schema.offer_case(key, rev, due) FROM @schema.cases c
@@ -129,8 +129,8 @@ func (s *Store) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	var mine []string
-	for _, o := range s.carrying.Range {
-		mine = append(mine, o.(offer).args())
+	for key := range s.carrying.Range {
+		mine = append(mine, key.(string))
 	}
 	if _, err := s.pool.Exec(ctx, s.in(renewJobs), mine); err != nil {
 		return err

@@ -202,6 +202,44 @@ func TestAnOwnCaseLeftDueIsOfferedAgain(t *testing.T) {
 	}
 }
 
+func TestABusyDaemonLeavesCasesToAnIdleOne(t *testing.T) {
+	t.Parallel()
+	p := newPod(t, pgtest.Project(t))
+	busy, taken := p.open(), make(chan string, 2)
+	p.idle(busy, func(ctx context.Context, key string) {
+		taken <- key
+		<-ctx.Done()
+	})
+	for _, key := range []string{"slow", "slower"} {
+		p.must(busy.Commit(t.Context(), caseRow(key, 0, time.Now())))
+		receive(t, taken)
+	}
+	p.must(busy.Commit(t.Context(), caseRow("quick", 0, time.Now())))
+	// Until the busy daemon has fetched it, if River thinks that it has room.
+	for fetched, end := false, time.Now().Add(2*time.Second); !fetched && time.Now().Before(end); {
+		p.super(`SELECT attempted_at IS NOT NULL FROM @schema.river_job WHERE args ->> 'case' = 'quick'`, &fetched)
+	}
+	if key := receive(t, p.watch(p.open())); key != "quick" {
+		t.Errorf("%q was carried, want quick", key)
+	}
+}
+
+func TestAnOwnCaseThatFallsDueAgainIsNotLeftWithoutAJob(t *testing.T) {
+	t.Parallel()
+	p := newPod(t, pgtest.Project(t))
+	s, saved := p.open(), make(chan error)
+	p.idle(s, func(ctx context.Context, key string) {
+		saved <- errors.Join(s.Commit(ctx, caseRow(key, 1, time.Now().Add(time.Minute))), s.Commit(ctx, caseRow(key, 2, time.Now())))
+		<-ctx.Done()
+	})
+	p.must(s.Commit(t.Context(), caseRow("a", 0, time.Now())))
+	p.must(receive(t, saved))
+	var running int
+	if p.super(`SELECT count(*) FROM @schema.river_job WHERE args ->> 'case' = 'a' AND state = 'running'`, &running); running != 1 {
+		t.Errorf("the case has %d running jobs, so a sweep would give it to a second daemon", running)
+	}
+}
+
 // victim is a daemon that takes one step, and then hangs until it is killed.
 func victim(url, pod string) {
 	s, err := supabase.Open(context.Background(), supabase.Config{URL: url, Pod: pod})
