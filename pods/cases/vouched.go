@@ -1,7 +1,11 @@
 package cases
 
-// Vouched reports whether the requester is one of the pod's people, or an
-// outsider whose address the channel's provider stood for.
+// Vouched reports whether the requester is who the request says. A message can
+// bear anyone's address, so its provider must have stood for that. By any other
+// way, whoever named one of the pod's people had the right to.
 func (c *Case) Vouched() bool {
-	return c.Requester.Person != "" || c.Requester.Address != "" && c.Via.Authenticated
+	if c.Via.Channel == Mail || c.Via.Channel == Slack || c.Requester.Person == "" {
+		return c.Requester.Address != "" && c.Via.Authenticated
+	}
+	return true
 }

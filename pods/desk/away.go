@@ -36,8 +36,10 @@ func (d *Desk) Away(ctx context.Context, a cases.Absence, via cases.Via) (cases.
 		kind = "back"
 	case a.StandIn == a.Person:
 		return a, cases.Refusal("nobody stands in for themselves")
+	case !a.Until.After(now):
+		return a, cases.Refusal("the absence has ended already: give a last day that is still to come")
 	case !a.Until.After(a.From):
-		return a, cases.Refusal("the absence ends before it begins, or has ended already")
+		return a, cases.Refusal("the absence ends before it begins")
 	}
 	a.Named = now
 	details := struct {
