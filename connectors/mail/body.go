@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inbucket/html2text"
 	"github.com/jhillyerd/enmime/v2"
 	"github.com/jhillyerd/enmime/v2/mediatype"
 	"golang.org/x/net/html"
@@ -79,14 +78,8 @@ func htmlText(page string) string {
 		case marked(n, endMark):
 			replace(n, "--")
 		}
-		switch n.DataAtom {
-		case atom.Tr, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-			n.DataAtom = atom.Div
-		case atom.S, atom.Del, atom.Strike:
-			n.DataAtom = atom.Script // what is struck out is not said
-		}
 	}
-	text, err := html2text.FromHTMLNode(root)
+	text, err := read.HTMLWords(root)
 	if err != nil {
 		return ""
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/inbucket/html2text"
 	"github.com/jhillyerd/enmime/v2"
 	"github.com/jhillyerd/enmime/v2/mediatype"
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -75,12 +76,16 @@ func isTrimming(p *enmime.Part) bool {
 	return size.Height <= maxLogoHeight
 }
 
-// htmlText gives a page's words, with each row of a table on its own line.
 func htmlText(page string) (string, error) {
 	root, err := ParseHTML(page)
 	if err != nil {
 		return "", err
 	}
+	return HTMLWords(root)
+}
+
+// HTMLWords gives a page's words, with each row of a table on its own line.
+func HTMLWords(root *html.Node) (string, error) {
 	for n := range root.Descendants() {
 		switch n.DataAtom {
 		case atom.Tr, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Blockquote:
