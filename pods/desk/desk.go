@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/podwright/podwright/pods"
@@ -23,6 +24,7 @@ type Desk struct {
 	Files store.Files
 
 	clock    func() time.Time
+	standing atomic.Pointer[store.Stored[store.Current]] // as last read
 	mu       sync.Mutex
 	identity *store.Identity
 	versions map[string]*pods.Pod

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/mail"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/podwright/podwright/pods"
 	"github.com/podwright/podwright/pods/cases"
 	"github.com/podwright/podwright/pods/read"
+	"github.com/podwright/podwright/store"
 )
 
 // ErrNoRequester means that the pod must know whose request this is.
@@ -45,19 +47,35 @@ type Receipt struct {
 // keeps them apart.
 func (d *Desk) Submit(ctx context.Context, req Request) (receipt Receipt, err error) {
 	var a *arrival
+	try := func(current store.Stored[store.Current]) error {
+		p, err := d.Version(ctx, current.Value.Version)
+		if err == nil && (a == nil || a.pod.Hash != p.Hash) {
+			a, err = d.arrive(ctx, p, req)
+		}
+		if err == nil {
+			a.current = current
+			receipt, err = a.store(ctx)
+		}
+		return err
+	}
+	// The standing as last seen saves a round trip. A commit checks it, and any
+	// other outcome stands only once it is found unchanged.
+	seen := d.standing.Load()
+	if seen != nil {
+		if err = try(*seen); err == nil && !receipt.Repeat {
+			return receipt, nil
+		}
+	}
+	outcome := err
 	err = retry(ctx, func() error {
-		current, p, err := d.running(ctx)
+		current, err := d.current(ctx)
 		if err != nil {
 			return err
 		}
-		if a == nil || a.pod.Hash != p.Hash {
-			if a, err = d.arrive(ctx, p, req); err != nil {
-				return err
-			}
+		if seen != nil && seen.Rev == current.Rev && !errors.Is(outcome, store.ErrStale) {
+			return outcome
 		}
-		a.current = current
-		receipt, err = a.store(ctx)
-		return err
+		return try(current)
 	})
 	return receipt, err
 }
@@ -76,8 +94,10 @@ func (d *Desk) arrive(ctx context.Context, p *pods.Pod, req Request) (*arrival, 
 	if err := a.read(); err != nil {
 		return nil, err
 	}
-	a.given, err = settings(&cases.Step{Pod: p, Current: p}, req.Set)
-	return a, err
+	if a.given, err = settings(&cases.Step{Pod: p, Current: p}, req.Set); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
 // requester settles whose request it is. Were it left open, the ban on

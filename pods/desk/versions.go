@@ -17,20 +17,23 @@ import (
 
 // Running returns the version in force, or ErrNoVersion.
 func (d *Desk) Running(ctx context.Context) (*pods.Pod, error) {
-	_, p, err := d.running(ctx)
-	return p, err
+	current, err := d.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.Version(ctx, current.Value.Version)
 }
 
-func (d *Desk) running(ctx context.Context) (store.Stored[store.Current], *pods.Pod, error) {
+// current reads the pod's standing, and remembers it for Submit.
+func (d *Desk) current(ctx context.Context) (store.Stored[store.Current], error) {
 	current, err := store.Currents.Get(ctx, d.Store, store.CurrentKey)
-	if err != nil {
-		return current, nil, err
+	if err == nil && current.Rev == 0 {
+		err = ErrNoVersion
 	}
-	if current.Rev == 0 {
-		return current, nil, ErrNoVersion
+	if err == nil {
+		d.standing.Store(&current)
 	}
-	p, err := d.Version(ctx, current.Value.Version)
-	return current, p, err
+	return current, err
 }
 
 // Version returns a stored version.

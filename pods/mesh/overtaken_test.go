@@ -3,6 +3,7 @@ package mesh_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -90,6 +91,25 @@ func TestAPauseStopsACaseBetweenItsSteps(t *testing.T) {
 		t.Errorf("the carry ended with %v", err)
 	}
 	r.expect(id, "with the reader")
+}
+
+func TestARequestGoesByTheVersionThatAnotherProcessApplied(t *testing.T) {
+	r := newRig(t, "expenses")
+	other := desk.New(r.desk.Store, r.desk.Files, r.desk.Now)
+	apply := func(edits ...string) string {
+		_, err := r.desk.Running(r.ctx)
+		r.must(err)
+		r.must(other.Apply(r.ctx, r.edited(edits...), cases.Via{}))
+		p, err := other.Running(r.ctx)
+		r.must(err)
+		return p.Hash
+	}
+	for i, as := range []string{"carpenter", "finance"} { // the old version would refuse the first, and take the second
+		want := apply("id: joiner", "id: carpenter", "10000", fmt.Sprint(9000+i))
+		if id := r.submit(request(as, "claim.json", claim(fmt.Sprint(10+i))))[0]; r.show(id).Case.Version != want {
+			t.Errorf("the case of %s began on an old version", as)
+		}
+	}
 }
 
 // awayOnce is a store that cannot be reached for one commit.
