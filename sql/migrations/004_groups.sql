@@ -11,8 +11,9 @@ ALTER TABLE @schema.cases SET (toast_tuple_target = 8160);
 -- row_jobs gives the state of a case's next job, if it is to have one, and
 -- row_ends the revision whose running job is over.
 --
--- Every lookup is by key. The planner's settings keep a plan that was made
--- while the tables were empty from scanning them once they are large.
+-- Every lookup is by key. The planner's settings, and subqueries in place of
+-- joins, keep a plan that was made while the tables were empty from scanning
+-- them once they are large.
 CREATE FUNCTION @schema.commit_change(
     unders bigint[],
     row_tables text[], row_keys text[], row_revs bigint[], row_dues timestamptz[],
@@ -56,7 +57,7 @@ BEGIN
             ON CONFLICT (key) DO NOTHING RETURNING 1
         ), moved AS (
             UPDATE @schema.cases c SET rev = u.rev + 1, due = u.due, tags = u.tags, data = u.data
-            FROM u WHERE u.rev > 0 AND c.key = u.key AND c.rev = u.rev RETURNING 1
+            FROM u WHERE u.rev > 0 AND c.ctid = (SELECT ctid FROM @schema.cases WHERE key = u.key) AND c.rev = u.rev RETURNING 1
         )
         SELECT (SELECT count(*) FROM u) - count(*) INTO missed
         FROM (TABLE opened UNION ALL TABLE claimed UNION ALL TABLE moved) saved;
@@ -79,14 +80,16 @@ BEGIN
             END IF;
         END LOOP;
 
-        DELETE FROM @schema.river_job j
-        USING unnest(row_tables, row_keys, row_revs, row_ends) AS u (tbl, key, rev, ends)
-        WHERE u.tbl = 'cases' AND u.rev > 0 AND j.args ->> 'case' = u.key AND j.finalized_at IS NULL
-            AND (j.state <> 'running' OR (j.args ->> 'rev')::bigint = u.ends);
+        DELETE FROM @schema.river_job WHERE id = ANY (ARRAY(
+            SELECT j.id FROM unnest(row_tables, row_keys, row_revs, row_ends) AS u (tbl, key, rev, ends), LATERAL (
+                SELECT id FROM @schema.river_job WHERE args ->> 'case' = u.key AND finalized_at IS NULL
+                    AND (state <> 'running' OR (args ->> 'rev')::bigint = u.ends) OFFSET 0
+            ) j WHERE u.tbl = 'cases' AND u.rev > 0));
         IF cardinality(array_remove(row_jobs, '')) > 0 THEN
             INSERT INTO @schema.river_job (kind, args, state, scheduled_at, attempted_at, unique_key, unique_states)
             SELECT 'carry', jsonb_build_object('case', u.key, 'rev', u.rev + 1), u.job::@schema.river_job_state, u.due,
-                CASE u.job WHEN 'running' THEN clock_timestamp() END, sha256(convert_to(u.rev + 1 || '/' || u.key, 'UTF8')), B'11110001'
+                CASE u.job WHEN 'running' THEN clock_timestamp() END,
+                CASE u.job WHEN 'available' THEN sha256(convert_to(u.rev + 1 || '/' || u.key, 'UTF8')) END, B'11110001'
             FROM unnest(row_keys, row_revs, row_dues, row_jobs) AS u (key, rev, due, job) WHERE u.job <> ''
             ON CONFLICT DO NOTHING;
         END IF;
